@@ -1,0 +1,47 @@
+# PRESET is release, asan (with UBSan) or tsan.
+PRESET ?= release
+BUILD := build/$(PRESET)
+PYTHON := /usr/bin/python3
+CXX_FOLDERS := src include tests bench examples
+CXX_FILES = $(shell find $(CXX_FOLDERS) -name '*.[ch]pp')
+
+export INTERLOCK := $(abspath $(BUILD)/bin/interlock)
+
+.PHONY: build demo test bench lint format clean
+
+build:
+	@tools/install-packages build
+	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
+	cmake --build $(BUILD) --target interlock
+
+demo: build
+	@examples/demo/run.sh
+
+test:
+	@tools/install-packages test
+	cmake --preset $(PRESET) -DINTERLOCK_TESTS=ON
+	cmake --build $(BUILD)
+	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
+	$(PYTHON) -m pytest
+
+# BENCH narrows the run to one subject, as in `make bench BENCH=task`.
+BENCH ?= *
+bench:
+	@tools/install-packages test
+	cmake --preset $(PRESET) -DINTERLOCK_TESTS=ON
+	cmake --build $(BUILD) --target interlock benchmarks
+	@set -e; for program in $(patsubst bench/%/,$(BUILD)/bin/%_bench,$(sort $(dir $(wildcard bench/$(BENCH)/*.cpp)))); do $$program; done
+	@set -e; for script in $(wildcard bench/$(BENCH)_bench.py); do $(PYTHON) $$script; done
+
+lint:
+	@tools/install-packages lint
+	@echo clang-format; clang-format-19 --dry-run --Werror $(CXX_FILES)
+	$(PYTHON) -m flake8
+	$(PYTHON) -m mypy python/interlock tools bench/*.py
+	$(PYTHON) tools/tidy.py $(CXX_FOLDERS)
+
+format:
+	@clang-format-19 -i $(CXX_FILES)
+
+clean:
+	rm -rf build

@@ -1,0 +1,94 @@
+#include "base/json.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace interlock {
+namespace {
+
+// The index of the quote that closes the string opening at `open`.
+std::size_t string_end(std::string_view json, std::size_t open) {
+  std::size_t at = open + 1;
+  while (at < json.size() && json[at] != '"') at += json[at] == '\\' ? 2 : 1;
+  return at;
+}
+
+// The library parses without recursion, but copies and prints with it.
+void check_depth(std::string_view json, std::string_view source) {
+  int depth = 0;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const char c = json[at];
+    if (c == '"') at = string_end(json, at);
+    if (c == ']' || c == '}') --depth;
+    if ((c == '[' || c == '{') && ++depth > kMaxJsonDepth) {
+      reject("{}: nested more than {} levels deep", source, kMaxJsonDepth);
+    }
+  }
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text, std::string_view source) {
+  check_depth(text, source);
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    // The library's message starts with its own error id and may end by quoting the input.
+    std::string_view message = error.what();
+    message.remove_prefix(message.find("] ") + 2);
+    reject("{}: {}", source, message.substr(0, message.find("; last read")));
+  }
+}
+
+std::string to_text(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+void append_quoted(std::string& out, std::string_view text) {
+  const auto plain = [](unsigned char c) { return c >= ' ' && c < 0x7F && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, plain)) {
+    out.append(1, '"').append(text).append(1, '"');
+  } else {
+    out += to_text(Json(text));
+  }
+}
+
+std::string quote(std::string_view text) {
+  std::string out;
+  append_quoted(out, text);
+  return out;
+}
+
+std::string unquote(std::string_view json) {
+  if (json.find('\\') == std::string_view::npos) return std::string(json.substr(1, json.size() - 2));
+  return Json::parse(json).get<std::string>();
+}
+
+std::size_t value_length(std::string_view json) {
+  int depth = 0;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    switch (json[at]) {
+      case '"':
+        at = string_end(json, at);
+        if (depth == 0) return at + 1;
+        break;
+      case '[':
+      case '{':
+        ++depth;
+        break;
+      case ']':
+      case '}':
+        if (depth == 0) return at;
+        if (--depth == 0) return at + 1;
+        break;
+      case ',':
+        if (depth == 0) return at;
+        break;
+      default:
+        break;
+    }
+  }
+  return json.size();
+}
+
+}  // namespace interlock

@@ -1,0 +1,20 @@
+#include "base/time.hpp"
+
+#include <fmt/chrono.h>
+
+#include "base/error.hpp"
+
+namespace interlock {
+
+Duration from_seconds(double seconds) {
+  constexpr double kTenYears = 10 * 365 * 86400.0;
+  if (!(seconds >= 0 && seconds <= kTenYears)) reject("{} is not a usable number of seconds", seconds);
+  return std::chrono::ceil<Duration>(std::chrono::duration<double>(seconds));
+}
+
+std::string format_time(Time time) {
+  const auto milliseconds = time.time_since_epoch().count();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(milliseconds / 1000), milliseconds % 1000);
+}
+
+}  // namespace interlock

@@ -1,0 +1,8 @@
+interlock_library(cli interlock::base)
+foreach(folder client formats importer lab network region schedule server workspace yang)
+  target_link_libraries(interlock_cli PUBLIC $<TARGET_NAME_IF_EXISTS:interlock_${folder}>)
+endforeach()
+set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS INTERLOCK_VERSION="${PROJECT_VERSION}")
+
+add_executable(interlock main.cpp)
+target_link_libraries(interlock PRIVATE interlock::cli)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace interlock::cli {
+
+// Each declares a group of commands, and is defined in the file of its name.
+void add_inventory_commands(Command& root);
+void add_region_commands(Command& root);
+void add_schedule_commands(Command& root);
+void add_device_commands(Command& root);
+void add_lab_commands(Command& root);
+
+}  // namespace interlock::cli

@@ -1,0 +1,129 @@
+// The one file that sees CLI11: it implements Command and parses the arguments.
+
+#include "cli/program.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "cli/commands.hpp"
+
+namespace interlock::cli {
+namespace {
+
+CLI::Option* bind_option(CLI::App& app, const std::string& name, Command::Target target,
+                         const std::string& help) {
+  return std::visit(
+      [&]<typename T>(T* value) {
+        if constexpr (std::is_same_v<T, bool>) {
+          return app.add_flag(name, *value, help);
+        } else if constexpr (requires { value->has_value(); }) {
+          using Inner = typename T::value_type;
+          return app.add_option_function<Inner>(name, [value](const Inner& given) { *value = given; }, help);
+        } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+          // Bound by callback, since CLI11 would split a value in brackets, such as the pattern [ab].
+          const auto take = [value](const CLI::results_t& given) { return *value = given, true; };
+          return app.add_option(name, CLI::callback_t(take), help)
+              ->type_name("TEXT")
+              ->expected(1, name.starts_with('-') ? 1 : -1)
+              ->take_all();
+        } else {
+          return app.add_option(name, *value, help);
+        }
+      },
+      target);
+}
+
+int report_failure(const Console& console, Error::Kind kind, const std::string& message) {
+  say("interlock: " + message);
+  if (console.json) {
+    std::puts(to_text({{"error", {{"kind", name_of(kind)}, {"message", message}}}}).c_str());
+  }
+  return exit_status(kind);
+}
+
+// CLI11 reports a misspelt command as a missing one.
+std::string usage_fault(const CLI::App& root, const CLI::ParseError& error) {
+  const CLI::App* app = &root;
+  std::string path = "interlock";
+  while (!app->get_subcommands().empty()) {
+    app = app->get_subcommands().front();
+    path += " " + app->get_name();
+  }
+  const std::vector<std::string> unknown = root.remaining(true);
+  return fmt::format("{}; see `{} --help`",
+                     unknown.empty() ? error.what() : "unknown command or argument " + unknown.front(), path);
+}
+
+}  // namespace
+
+Command Command::subcommand(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(1);
+  return {*app_->add_subcommand(name, summary)->require_subcommand(0, 0)->footer(""), *chosen_};
+}
+
+Command& Command::option(const std::string& name, Target target, const std::string& help) {
+  bind_option(*app_, name, target, help);
+  return *this;
+}
+
+Command& Command::required(const std::string& name, Target target, const std::string& help) {
+  bind_option(*app_, name, target, help)->required();
+  return *this;
+}
+
+Command& Command::choice(const std::string& name, std::string* target,
+                         const std::vector<std::string>& choices, const std::string& help) {
+  bind_option(*app_, name, target, help)->check(CLI::IsMember(choices));
+  return *this;
+}
+
+Command& Command::options_first() {
+  app_->positionals_at_end();
+  return *this;
+}
+
+Command& Command::example(const std::string& line) {
+  std::string footer = app_->get_footer();
+  app_->footer(fmt::format("{}\n  {}", footer.empty() ? "Examples:" : footer, line));
+  return *this;
+}
+
+void Command::action(Action action) {
+  app_->callback([chosen = chosen_, action = std::move(action)] { *chosen = action; });
+}
+
+int run_program(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, as a full disk does.
+  Console console;
+  Command::Action chosen;
+  CLI::App app("Interlock runs changes to a network as transactions.", "interlock");
+  app.fallthrough();
+  app.set_version_flag("--version", "interlock " INTERLOCK_VERSION);
+  Command root(app, chosen);
+  root.option("-C", &console.folder, "The workspace (default: the current folder, or one above it)")
+      .option("--json", &console.json, "Print one JSON document, on failure too");
+  add_inventory_commands(root);
+  add_region_commands(root);
+  add_schedule_commands(root);
+  add_device_commands(root);
+  add_lab_commands(root);
+  try {
+    app.parse(argc, argv);
+    return chosen(console);
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
+  } catch (const CLI::ParseError& error) {
+    console.json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
+    return report_failure(console, Error::Kind::input, usage_fault(app, error));
+  } catch (const Error& error) {
+    return report_failure(console, error.kind(), error.what());
+  } catch (const std::exception& error) {
+    return report_failure(console, Error::Kind::unavailable, error.what());
+  }
+}
+
+}  // namespace interlock::cli

@@ -1,0 +1,1 @@
+interlock_library(device interlock::network interlock::rollback)

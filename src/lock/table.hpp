@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/time.hpp"
+#include "lock/claim.hpp"
+#include "region/name_index.hpp"
+
+namespace interlock::lock {
+
+enum class Policy { fifo, ldsf };
+
+struct Applicant {
+  std::string name;  // Runs with one name are expected to take about as long as each other.
+  Time since;        // Its age. A task that is run again keeps that of its first run.
+  bool urgent = false;
+  std::optional<TaskId> takes_over;  // A held task whose locks do not stand in its way.
+};
+
+// The answer to a request.
+struct Verdict {
+  enum class Kind { granted, timed_out, deadlocked };
+
+  TaskId task = 0;
+  Kind kind = Kind::granted;
+  std::vector<TaskId> others;  // Those that it waited for, or the rest of the cycle.
+};
+
+// Strict two-phase locks on regions. A state machine: it does no I/O and is told the time.
+// Any call that changes it may settle requests; collect them with take_verdicts().
+class Table {
+ public:
+  // `devices` must outlive the table.
+  explicit Table(const region::NameIndex& devices, Policy policy = Policy::fifo);
+
+  void set_policy(Policy policy);
+
+  void enter(TaskId task, Applicant applicant);
+
+  // Asks for all the claims together, or none. A task has one request at a time. What the task holds already
+  // never stands in its way, and claims that its locks cover are granted at once. A request that times out or
+  // is chosen to break a deadlock is withdrawn, and the task keeps what it holds.
+  void request(TaskId task, std::vector<Claim> claims, Time now, std::optional<Time> deadline);
+
+  // Drops the task's request, if any, with no verdict.
+  void withdraw(TaskId task, Time now);
+
+  // Grants without asking, to put back the locks of a held task after a restart.
+  void restore(TaskId task, std::vector<Claim> claims, Time now);
+
+  // Notes that the task has touched a device. It then breaks a deadlock only if all in the cycle have.
+  void pin(TaskId task);
+
+  // Takes devices out of all the locks that the task holds.
+  void surrender(TaskId task, const std::vector<std::string>& devices, Time now);
+
+  // Releases everything. `completed` says that the run went to its end, so its duration is worth learning.
+  void leave(TaskId task, Time now, bool completed);
+
+  // Teaches the table how long an earlier run held its locks.
+  void learn(const std::string& name, Duration duration);
+
+  // Call after devices were added to or erased from the index, before any other call.
+  void devices_changed(Time now);
+
+  // When to call tick(), if ever.
+  std::optional<Time> next_tick() const;
+  void tick(Time now);
+
+  std::vector<Verdict> take_verdicts();
+
+  // Whom the task's request waits for.
+  std::vector<TaskId> blockers(TaskId task) const;
+
+  // {"holders": [{"task", "region", "mode"}], "waiters": [{"task", "region", "mode", "waits_for": []}],
+  //  "tree": [{"region", "holders": [{"task", "mode"}], "waiters": [{"task", "mode"}], "children": []}]}
+  Json report() const;
+};
+
+}  // namespace interlock::lock

@@ -1,0 +1,1 @@
+interlock_library(network interlock::base)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "region/region.hpp"
+
+namespace interlock::region {
+
+// Small and dense, so fit to index a vector. The id of an erased name may be given to another.
+using NameId = std::uint32_t;
+
+// The names of the devices that exist. Not safe to share between threads, even for reading.
+class NameIndex {
+ public:
+  // Returns the id that the name has, or now gets.
+  NameId insert(std::string_view name);
+  void erase(std::string_view name);
+
+  std::optional<NameId> find(std::string_view name) const;
+  const std::string& name(NameId id) const;
+  std::size_t size() const;
+
+  // The names in `region`, in byte order. A small region costs little however large the index is.
+  std::vector<NameId> match(const Region& region) const;
+};
+
+// Region::from_pattern for what a user typed. Also refuses a pattern whose only special characters are `.`
+// and
+// `*` if, as a shell glob, it selects some of `devices` but not the same ones; the error gives both
+// spellings.
+Region read_pattern(std::string_view pattern, const NameIndex& devices);
+
+}  // namespace interlock::region
