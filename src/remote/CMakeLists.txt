@@ -1,0 +1,1 @@
+interlock_library(remote interlock::device)

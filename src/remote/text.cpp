@@ -1,0 +1,49 @@
+#include "remote/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <random>
+
+#include "base/error.hpp"
+
+namespace interlock::remote {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = text.find_first_not_of(separators); at != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(separators, at);
+    parts.push_back(text.substr(at, end - at));
+    at = text.find_first_not_of(separators, end);
+  }
+  return parts;
+}
+
+std::string shell_quote(std::string_view text) {
+  if (is_plain(text, "_./:-")) return std::string(text);
+  std::string quoted = "'";
+  for (const char c : text) {
+    if (c == '\0') reject("a NUL byte cannot be passed to a shell");
+    quoted += c;
+    if (c == '\'') quoted += "\\''";
+  }
+  return quoted + "'";
+}
+
+bool is_plain(std::string_view text, std::string_view others) {
+  return !text.empty() && !text.starts_with('-') && std::ranges::all_of(text, [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || others.find(c) != std::string_view::npos;
+  });
+}
+
+std::string random_word() {
+  thread_local std::random_device source;
+  return fmt::format("{:08x}{:08x}{:08x}", source(), source(), source());
+}
+
+}  // namespace interlock::remote
