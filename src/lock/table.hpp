@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +12,10 @@
 
 namespace interlock::lock {
 
+// Which of the waiters that could start goes first: the oldest, or the one with the largest dependency set.
 enum class Policy { fifo, ldsf };
+
+inline constexpr Policy kDefaultPolicy = Policy::ldsf;
 
 struct Applicant {
   std::string name;  // Runs with one name are expected to take about as long as each other.
@@ -34,7 +38,8 @@ struct Verdict {
 class Table {
  public:
   // `devices` must outlive the table.
-  explicit Table(const region::NameIndex& devices, Policy policy = Policy::fifo);
+  explicit Table(const region::NameIndex& devices, Policy policy = kDefaultPolicy);
+  ~Table();
 
   void set_policy(Policy policy);
 
@@ -53,6 +58,10 @@ class Table {
 
   // Notes that the task has touched a device. It then breaks a deadlock only if all in the cycle have.
   void pin(TaskId task);
+
+  // Notes that the task waits for a person, perhaps for days. Those stuck behind it then keep nobody else
+  // back. restore() implies it.
+  void hold(TaskId task, Time now);
 
   // Takes devices out of all the locks that the task holds.
   void surrender(TaskId task, const std::vector<std::string>& devices, Time now);
@@ -75,9 +84,19 @@ class Table {
   // Whom the task's request waits for.
   std::vector<TaskId> blockers(TaskId task) const;
 
+  // How many distinct regions are held or waited for.
+  std::size_t region_count() const;
+
   // {"holders": [{"task", "region", "mode"}], "waiters": [{"task", "region", "mode", "waits_for": []}],
-  //  "tree": [{"region", "holders": [{"task", "mode"}], "waiters": [{"task", "mode"}], "children": []}]}
+  //  "tree": [{"region", "holders": [{"task", "mode"}], "waiters": [{"task", "mode"}], "overlaps": [],
+  //            "children": []}]}
+  // A parent strictly contains its children. Regions that overlap in part are not split: each names the other
+  // in "overlaps".
   Json report() const;
+
+ private:
+  struct Body;
+  std::unique_ptr<Body> body_;
 };
 
 }  // namespace interlock::lock

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +18,11 @@ using NameId = std::uint32_t;
 // The names of the devices that exist. Not safe to share between threads, even for reading.
 class NameIndex {
  public:
+  NameIndex();
+  NameIndex(NameIndex&&) noexcept;
+  NameIndex& operator=(NameIndex&&) noexcept;
+  ~NameIndex();
+
   // Returns the id that the name has, or now gets.
   NameId insert(std::string_view name);
   void erase(std::string_view name);
@@ -26,11 +33,23 @@ class NameIndex {
 
   // The names in `region`, in byte order. A small region costs little however large the index is.
   std::vector<NameId> match(const Region& region) const;
+  std::vector<NameId> match_unordered(const Region& region) const;
+
+  // Counts insertions and erasures.
+  std::uint64_t revision() const;
+
+  // The ids that were given or taken back since a revision. Nothing if that was too many changes ago.
+  std::optional<std::span<const NameId>> changes_since(std::uint64_t revision) const;
+
+  bool in_use(NameId id) const;
+
+ private:
+  struct Body;
+  std::unique_ptr<Body> body_;
 };
 
 // Region::from_pattern for what a user typed. Also refuses a pattern whose only special characters are `.`
-// and
-// `*` if, as a shell glob, it selects some of `devices` but not the same ones; the error gives both
+// and `*` if, as a shell glob, it selects some of `devices` but not the same ones; the error gives both
 // spellings.
 Region read_pattern(std::string_view pattern, const NameIndex& devices);
 

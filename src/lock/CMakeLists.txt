@@ -1,0 +1,1 @@
+interlock_library(lock interlock::region)

@@ -1,0 +1,183 @@
+#include "lock/scheduler.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "lock/wait_graph.hpp"
+
+namespace interlock::lock {
+namespace {
+
+bool only_reads(const Task* task) {
+  return std::ranges::all_of(task->request->wants,
+                             [](const Want& want) { return want.mode == Mode::shared; });
+}
+
+// Urgent tasks come first, and age breaks ties. As in the paper, LDSF weighs all readers as one candidate,
+// since they can run together.
+void sort_by_policy(std::vector<Task*>& tasks, Policy policy) {
+  if (tasks.size() < 2) return;
+  std::vector<Task*> readers;
+  if (policy == Policy::ldsf) std::ranges::copy_if(tasks, std::back_inserter(readers), only_reads);
+  const std::size_t weight_of_readers = count_dependents(readers);
+  std::vector<std::tuple<bool, std::int64_t, Time, Serial, Task*>> ranks;
+  ranks.reserve(tasks.size());
+  for (Task* task : tasks) {
+    const std::size_t weight = policy == Policy::fifo ? 0
+                               : only_reads(task)     ? weight_of_readers
+                                                      : count_dependents({&task, 1});
+    ranks.emplace_back(!task->urgent(), -static_cast<std::int64_t>(weight), task->applicant.since,
+                       task->request->serial, task);
+  }
+  if (!std::ranges::is_sorted(ranks)) std::ranges::sort(ranks);
+  std::ranges::transform(ranks, tasks.begin(), [](const auto& rank) { return std::get<Task*>(rank); });
+}
+
+}  // namespace
+
+void Scheduler::enqueue(Task& task, Time now) {
+  for (const Want& want : task.request->wants)
+    want.scope->waiters[want.mode][task.request->serial] = {&task, now};
+  if (task.applicant.urgent) urgent_waiters_.insert(task.id);
+  update_guard(task);
+  wake(task);
+}
+
+Request Scheduler::dequeue(Task& task) {
+  set_alarm(task, std::nullopt);
+  urgent_waiters_.erase(task.id);
+  Request request = *std::exchange(task.request, std::nullopt);
+  for (const Want& want : request.wants) {
+    want.scope->waiters[want.mode].erase(request.serial);
+    want.scope->guards[want.mode].erase(request.serial);
+  }
+  return request;
+}
+
+Task* Scheduler::find_waiter(TaskId id) {
+  const auto found = tasks_.find(id);
+  return found != tasks_.end() && found->second.request ? &found->second : nullptr;
+}
+
+void Scheduler::wake(Task& waiter) {
+  if (!std::exchange(waiter.request->awake, true)) awake_.push_back(waiter.id);
+}
+
+void Scheduler::wake_behind(Task& task) {
+  for (const auto& [list, link] :
+       {std::pair(&Task::obstructed, &Request::obstacle), std::pair(&Task::followers, &Request::ahead)}) {
+    for (const TaskId id : std::exchange(task.*list, {})) {
+      Task* waiter = find_waiter(id);
+      if (waiter == nullptr || *waiter->request.*link != task.id) continue;
+      (*waiter->request.*link).reset();
+      wake(*waiter);
+    }
+  }
+}
+
+void Scheduler::wake_all() {
+  for (auto& [id, task] : tasks_) wake_behind(task);
+}
+
+std::vector<Task*> Scheduler::candidates(Policy policy) {
+  lend_urgency();
+  std::vector<Task*> free;
+  for (const TaskId id : std::exchange(awake_, {})) {
+    Task* waiter = find_waiter(id);
+    if (waiter == nullptr || !std::exchange(waiter->request->awake, false)) continue;
+    follow(*waiter);
+    if (Task* holder = blocking_holder(*waiter)) {
+      sleep_on(*holder, *waiter, std::nullopt);
+    } else {
+      free.push_back(waiter);
+    }
+  }
+  sort_by_policy(free, policy);
+  return free;
+}
+
+bool Scheduler::may_start(Task& waiter, Time now) {
+  if (Task* holder = blocking_holder(waiter)) {
+    sleep_on(*holder, waiter, std::nullopt);
+    return false;
+  }
+  const auto ban = rule_.find_ban(waiter, now);
+  if (ban) sleep_on(*ban->guard, waiter, ban->until);
+  return !ban;
+}
+
+void Scheduler::lend_urgency() {
+  if (urgent_waiters_.empty() && borrowers_.empty()) return;
+  std::vector<Task*> lenders;
+  for (const TaskId id : urgent_waiters_) lenders.push_back(&tasks_.at(id));
+  std::vector<TaskId> borrowers;
+  for (const Task* task : all_blocking(lenders)) borrowers.push_back(task->id);
+  std::ranges::sort(borrowers);
+  std::vector<TaskId> changed;
+  std::ranges::set_symmetric_difference(borrowers, borrowers_, std::back_inserter(changed));
+  borrowers_ = std::move(borrowers);
+  for (const TaskId id : changed) {
+    const auto found = tasks_.find(id);
+    if (found == tasks_.end()) continue;
+    Task& task = found->second;
+    task.lent_urgency = std::ranges::binary_search(borrowers_, id);
+    if (!task.request) continue;
+    update_guard(task);
+    wake(task);
+    wake_behind(task);
+  }
+}
+
+// Keeps watch on one task that is ahead of the waiter, and closes the way past it when none is left.
+void Scheduler::follow(Task& waiter) {
+  Request& request = *waiter.request;
+  if (request.closed_after || request.ahead) return;
+  if (Task* ahead = last_ahead(waiter)) {
+    request.ahead = ahead->id;
+    ahead->followers.push_back(waiter.id);
+  } else {
+    request.closed_after = last_serial_;
+    update_guard(waiter);
+  }
+}
+
+void Scheduler::update_guard(Task& waiter) {
+  const Request& request = *waiter.request;
+  for (const Want& want : request.wants) {
+    Roster::Entries& entries = want.scope->guards[want.mode];
+    if (request.closed_after || waiter.urgent()) {
+      entries[request.serial].task = &waiter;
+    } else {
+      entries.erase(request.serial);
+    }
+  }
+}
+
+void Scheduler::sleep_on(Task& obstacle, Task& waiter, std::optional<Time> until) {
+  Request& request = *waiter.request;
+  if (std::exchange(request.obstacle, obstacle.id) != obstacle.id) obstacle.obstructed.push_back(waiter.id);
+  set_alarm(waiter, until && request.deadline ? std::min(until, request.deadline)
+                    : until                   ? until
+                                              : request.deadline);
+}
+
+void Scheduler::set_alarm(Task& waiter, std::optional<Time> alarm) {
+  const std::optional<Time> former = std::exchange(waiter.request->alarm, alarm);
+  if (former == alarm) return;
+  if (former) alarms_.erase({*former, waiter.id});
+  if (alarm) alarms_.emplace(*alarm, waiter.id);
+}
+
+std::optional<Time> Scheduler::next_alarm() const {
+  return alarms_.empty() ? std::nullopt : std::optional(alarms_.begin()->first);
+}
+
+Task* Scheduler::take_alarm(Time now) {
+  if (alarms_.empty() || alarms_.begin()->first > now) return nullptr;
+  Task& waiter = tasks_.at(alarms_.begin()->second);
+  set_alarm(waiter, std::nullopt);
+  wake(waiter);
+  return &waiter;
+}
+
+}  // namespace interlock::lock

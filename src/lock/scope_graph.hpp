@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "lock/scope.hpp"
+
+namespace interlock::lock {
+
+// The scopes in use, and which of them overlap. Overlap is worked out once, when a scope first appears, so
+// scheduling never looks at a name.
+class ScopeGraph {
+ public:
+  explicit ScopeGraph(const region::NameIndex& devices) : devices_(devices), revision_(devices.revision()) {}
+
+  // A scope lives until each acquisition has been released.
+  Scope& acquire(const region::Region& region);
+  Scope& acquire_without(const Scope& scope, const std::vector<std::string>& names);
+  void release(Scope& scope);
+
+  // Catches up with the index of devices. False if no overlap can have changed.
+  bool refresh();
+
+  const std::map<Serial, Scope>& scopes() const { return scopes_; }
+
+ private:
+  struct Hash {
+    std::size_t operator()(const region::Region& region) const { return region.hash(); }
+  };
+
+  Scope& create(const region::Region& region, std::vector<std::string> excluded);
+  std::set<Scope*, BySerial> outdated();
+  void find_devices(Scope& scope) const;
+  void link(Scope& scope);
+  void unlink(Scope& scope);
+
+  const region::NameIndex& devices_;
+  std::uint64_t revision_;
+  std::map<Serial, Scope> scopes_;
+  std::unordered_map<region::Region, Scope*, Hash> by_region_;
+  std::vector<std::vector<Scope*>> by_device_;
+  std::set<Scope*, BySerial> with_absent_;
+  Serial last_serial_ = 0;
+  Serial last_mark_ = 0;
+};
+
+}  // namespace interlock::lock

@@ -1,0 +1,111 @@
+#include "region/name_index.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "region/name_trie.hpp"
+
+namespace interlock::region {
+
+struct NameIndex::Body {
+  std::deque<std::string> names;  // By id. A deque never moves them, so `ids` can point into it.
+  std::vector<bool> in_use;
+  std::vector<NameId> free_ids;
+  std::unordered_map<std::string_view, NameId> ids;
+  NameTrie forward{names, Direction::forward};
+  NameTrie backward{names, Direction::backward};
+
+  std::uint64_t revision = 0;
+  std::vector<NameId> changes;  // The latest, one to a revision.
+
+  void note_change(NameId id) {
+    constexpr std::size_t kRemembered = 256;
+    if (changes.size() == 2 * kRemembered) changes.erase(changes.begin(), changes.begin() + kRemembered);
+    changes.push_back(id);
+    ++revision;
+  }
+};
+
+NameIndex::NameIndex() : body_(std::make_unique<Body>()) {}
+NameIndex::NameIndex(NameIndex&&) noexcept = default;
+NameIndex& NameIndex::operator=(NameIndex&&) noexcept = default;
+NameIndex::~NameIndex() = default;
+
+NameId NameIndex::insert(std::string_view name) {
+  if (const auto known = find(name)) return *known;
+  Body& body = *body_;
+  if (body.free_ids.empty()) {
+    body.free_ids.push_back(body.names.size());
+    body.names.emplace_back();
+    body.in_use.push_back(false);
+  }
+  const NameId id = body.free_ids.back();
+  body.free_ids.pop_back();
+  body.names[id] = std::string(name);
+  body.in_use[id] = true;
+  body.ids.emplace(body.names[id], id);
+  body.forward.insert(id);
+  body.backward.insert(id);
+  body.note_change(id);
+  return id;
+}
+
+void NameIndex::erase(std::string_view name) {
+  const auto id = find(name);
+  if (!id) return;
+  Body& body = *body_;
+  body.forward.erase(*id);
+  body.backward.erase(*id);
+  body.ids.erase(name);
+  body.in_use[*id] = false;
+  body.free_ids.push_back(*id);
+  body.note_change(*id);
+}
+
+std::optional<NameId> NameIndex::find(std::string_view name) const {
+  const auto found = body_->ids.find(name);
+  return found == body_->ids.end() ? std::nullopt : std::optional(found->second);
+}
+
+const std::string& NameIndex::name(NameId id) const { return body_->names[id]; }
+
+std::size_t NameIndex::size() const { return body_->ids.size(); }
+
+std::vector<NameId> NameIndex::match(const Region& region) const {
+  std::vector<NameId> ids = match_unordered(region);
+  const auto name_of = [this](NameId id) -> std::string_view { return name(id); };
+  if (!std::ranges::is_sorted(ids, {}, name_of)) std::ranges::stable_sort(ids, {}, name_of);
+  return ids;
+}
+
+std::vector<NameId> NameIndex::match_unordered(const Region& region) const {
+  if (const auto* names = region.spelt_names()) {
+    std::vector<NameId> ids;
+    for (const std::string& name : *names) {
+      if (const auto id = find(name)) ids.push_back(*id);
+    }
+    return ids;
+  }
+  // Which end of the names tells more depends on the pattern and on the network, so the two searches race.
+  constexpr std::int64_t kTurn = 128;
+  NameTrie::Search forward(body_->forward, *region.automaton());
+  if (forward.advance(kTurn)) return std::move(forward.found);
+  std::optional<NameTrie::Search> backward;
+  if (const Automaton* reversed = region.automaton(Direction::backward))
+    backward.emplace(body_->backward, *reversed);
+  for (;;) {
+    if (backward && backward->advance(kTurn)) return std::move(backward->found);
+    if (forward.advance(kTurn)) return std::move(forward.found);
+  }
+}
+
+std::uint64_t NameIndex::revision() const { return body_->revision; }
+
+std::optional<std::span<const NameId>> NameIndex::changes_since(std::uint64_t revision) const {
+  if (body_->revision - revision > body_->changes.size()) return std::nullopt;
+  return std::span<const NameId>(body_->changes).last(body_->revision - revision);
+}
+
+bool NameIndex::in_use(NameId id) const { return id < body_->in_use.size() && body_->in_use[id]; }
+
+}  // namespace interlock::region
