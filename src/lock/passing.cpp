@@ -1,25 +1,29 @@
 #include "lock/passing.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "lock/wait_graph.hpp"
 
 namespace interlock::lock {
 namespace {
 
-constexpr double kAgeFactor = 10;
+constexpr int kAgeFactor = 10;
 constexpr int kRunsRemembered = 1000;
 
 }  // namespace
 
-void PassingRule::Usual::add(Duration duration) {
-  runs = std::min(runs + 1, kRunsRemembered);
-  milliseconds += (static_cast<double>(duration.count()) - milliseconds) / runs;
+void PassingRule::learn(const std::string& name, Duration duration) {
+  History& history = by_name_[name];
+  history.runs = std::min(history.runs + 1, kRunsRemembered);
+  const double logarithm = std::log(std::max<Duration::rep>(duration.count(), 1));
+  history.mean_logarithm += (logarithm - history.mean_logarithm) / history.runs;
 }
 
-void PassingRule::learn(const std::string& name, Duration duration) {
-  by_name_[name].add(duration);
-  overall_.add(duration);
+std::optional<Duration> PassingRule::usual_duration(const std::string& name) const {
+  const auto known = by_name_.find(name);
+  if (known == by_name_.end()) return std::nullopt;
+  return Duration(std::llround(std::exp(known->second.mean_logarithm)));
 }
 
 std::optional<PassingRule::Ban> PassingRule::find_ban(const Task& waiter, Time now) const {
@@ -34,22 +38,18 @@ std::optional<PassingRule::Ban> PassingRule::find_ban(const Task& waiter, Time n
 std::optional<PassingRule::Ban> PassingRule::ban_by(Task& guard, const Task& waiter, Time now) const {
   if (!(guard.urgent() == waiter.urgent() ? is_behind(waiter, guard) : guard.urgent())) return std::nullopt;
 
-  // Those that passed by this exception give no cause for another, so the passing comes to an end.
-  const Serial last_free_pass = guard.request->closed_after.value_or(guard.request->serial);
-  std::optional<Time> oldest;
+  const std::optional<Duration> usual = usual_duration(waiter.applicant.name);
+  Time until = Time::max();
   bool may_be_stuck = false;
-  any_rival(guard, &Scope::holders, [&](Serial serial, const Roster::Entry& entry) {
-    if (serial <= last_free_pass) oldest = std::min(oldest.value_or(Time::max()), entry.since);
-    may_be_stuck |= entry.task->held || entry.task->request;
-    return false;
+  const bool lapsed = any_rival(guard, &Scope::holders, [&](Serial, const Roster::Entry& holder) {
+    // The later a holder passed the guard, the longer it must last to let another by. So the passing ends.
+    const Duration lateness = holder.since - guard.request->made;
+    if (usual) until = std::min(until, holder.since + std::max(*usual * kAgeFactor, lateness / kAgeFactor));
+    may_be_stuck |= holder.task->held || holder.task->request;
+    return until <= now;
   });
-  if (may_be_stuck && is_stuck(guard)) return std::nullopt;
-
-  const auto known = by_name_.find(waiter.applicant.name);
-  const Usual& usual = known == by_name_.end() ? overall_ : known->second;
-  if (!oldest || usual.runs == 0) return Ban{&guard};
-  const Time until = *oldest + Duration(static_cast<Duration::rep>(kAgeFactor * usual.milliseconds) + 1);
-  return until <= now ? std::nullopt : std::optional(Ban{&guard, until});
+  if (lapsed || (may_be_stuck && is_stuck(guard))) return std::nullopt;
+  return Ban{&guard, until == Time::max() ? std::nullopt : std::optional(until)};
 }
 
 bool is_stuck(Task& waiter) { return std::ranges::any_of(all_blocking(std::array{&waiter}), &Task::held); }

@@ -11,8 +11,8 @@ namespace interlock::lock {
 // Decides when a task that could run may pass one that cannot, so that nobody starves.
 //
 // A waiter may be passed freely until all who were ahead of it have gone, or it is urgent. After that, a
-// later task passes only if that costs the waiter little: it usually ends in under a tenth of the time that a
-// holder has already blocked the waiter, or the waiter is stuck behind a held task.
+// later task passes only if that costs the waiter little: it usually ends in under a tenth of the age of a
+// lock that blocks the waiter anyway, or the waiter is stuck behind a held task.
 class PassingRule {
  public:
   void learn(const std::string& name, Duration duration);
@@ -27,16 +27,15 @@ class PassingRule {
   std::optional<Ban> ban_by(Task& guard, const Task& waiter, Time now) const;
 
  private:
-  // The mean of the first runs, and then a moving average.
-  struct Usual {
-    double milliseconds = 0;
+  // A geometric mean, so that the rare run that hangs for weeks does not pass for usual.
+  struct History {
+    double mean_logarithm = 0;
     int runs = 0;
-
-    void add(Duration duration);
   };
 
-  std::unordered_map<std::string, Usual> by_name_;
-  Usual overall_;  // Stands in for a name that has not run yet.
+  std::optional<Duration> usual_duration(const std::string& name) const;
+
+  std::unordered_map<std::string, History> by_name_;
 };
 
 // Whether a waiter cannot run until a person deals with a held task.

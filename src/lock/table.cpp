@@ -166,6 +166,7 @@ void Table::request(TaskId id, std::vector<Claim> claims, Time now, std::optiona
   body.drop_request(task);
   task.request = {.serial = body.scheduler.next_serial(),
                   .wants = body.wants_for(task, std::exchange(claims, {})),
+                  .made = now,
                   .deadline = deadline,
                   .may_pass = task.applicant.takes_over.has_value()};
   body.scheduler.enqueue(task, now);

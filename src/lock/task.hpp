@@ -17,6 +17,7 @@ struct Want {
 struct Request {
   Serial serial = 0;
   std::vector<Want> wants;  // One to a scope.
+  Time made;
   std::optional<Time> deadline;
 
   // Set once all who were ahead of it have gone: requests after this one may no longer simply pass it.

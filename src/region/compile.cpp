@@ -30,9 +30,26 @@ class Nondeterministic {
     Place other = 0;
   };
 
-  Nondeterministic(const Syntax& syntax, Direction direction, std::size_t budget)
-      : direction_(direction), budget_(budget) {
+  Nondeterministic(const Syntax& syntax, std::size_t budget) : budget_(budget) {
     start = build(syntax, kAccept);
+  }
+
+  // Follows the edges of `forward` against their direction.
+  explicit Nondeterministic(const Automaton& forward) {
+    const auto place_of = [first = steps.size()](std::size_t state) -> Place { return first + state; };
+    for (std::size_t state = 0; state <= forward.size(); ++state) add({{}, place_of(state), place_of(state)});
+    const auto add_way = [&](Place from, Place to) {
+      const Place fork = add({{}, to, steps[from].next});
+      steps[from].next = fork;
+    };
+    start = place_of(forward.size());
+    add_way(place_of(0), kAccept);
+    for (Automaton::State state = 0; state < forward.size(); ++state) {
+      if (forward.accepting(state)) add_way(start, place_of(state));
+      for (const Automaton::Edge& edge : forward.edges(state)) {
+        add_way(place_of(edge.target), add({{&edge.range, 1}, place_of(state)}));
+      }
+    }
   }
 
   bool complete() const { return budget_ > 0; }
@@ -57,9 +74,7 @@ class Nondeterministic {
       case Syntax::Kind::character:
         return add({syntax.ranges, next});
       case Syntax::Kind::sequence:
-        for (std::size_t i = 0; i < parts.size(); ++i) {
-          next = build(parts[direction_ == Direction::forward ? parts.size() - 1 - i : i], next);
-        }
+        for (auto part = parts.rbegin(); part != parts.rend(); ++part) next = build(*part, next);
         return next;
       case Syntax::Kind::choice: {
         Place entry = build(parts.front(), next);
@@ -93,8 +108,7 @@ class Nondeterministic {
     return entry;
   }
 
-  Direction direction_;
-  std::size_t budget_;
+  std::size_t budget_ = 0;
 };
 
 class Subsets {
@@ -174,12 +188,18 @@ class Subsets {
 
 }  // namespace
 
-std::optional<Automaton> compile(std::string_view pattern, Direction direction) {
+std::optional<Automaton> compile(std::string_view pattern) {
   const Syntax syntax = parse(pattern);
-  const Nondeterministic source(syntax, direction, kPlacesFloor + kPlacesPerByte * pattern.size());
+  const Nondeterministic source(syntax, kPlacesFloor + kPlacesPerByte * pattern.size());
   if (!source.complete()) return std::nullopt;
   return Subsets(source).determinize(kStatesFloor + kStatesPerByte * pattern.size(),
                                      kWorkFloor + kWorkPerByte * pattern.size());
+}
+
+std::optional<Automaton> reverse(const Automaton& forward) {
+  // This only speeds up searches, so it must not cost more than it can save.
+  return Subsets(Nondeterministic(forward))
+      .determinize(1000 + 4 * forward.size(), 200'000 + 256 * forward.size());
 }
 
 }  // namespace interlock::region

@@ -45,7 +45,7 @@ Region Region::from_pattern(std::string_view pattern) {
   body->pattern = pattern;
   if (auto names = parse_literals(pattern)) {
     body->spelt = sorted_distinct(std::move(*names));
-  } else if (!(body->automata[0].automaton = compile(pattern, Direction::forward))) {
+  } else if (!(body->automata[0].automaton = compile(pattern))) {
     reject(
         "the pattern {} needs too large an automaton; use smaller counts, above all after .*, or list the "
         "names",
@@ -99,7 +99,7 @@ const Automaton* Region::automaton(Direction direction) const {
   if (forward && body_->spelt) {
     std::call_once(lazy.built, [&] { lazy.automaton = Automaton::of_names(*body_->spelt); });
   } else if (!forward && !body_->spelt) {
-    std::call_once(lazy.built, [&] { lazy.automaton = compile(pattern(), direction); });
+    std::call_once(lazy.built, [&] { lazy.automaton = reverse(*automaton()); });
   }
   return lazy.automaton ? &*lazy.automaton : nullptr;
 }

@@ -1,0 +1,1 @@
+interlock_library(schedule interlock::lock)
