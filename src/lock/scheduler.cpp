@@ -3,30 +3,21 @@
 #include <algorithm>
 #include <tuple>
 
+#include "lock/passing.hpp"
 #include "lock/wait_graph.hpp"
 
 namespace interlock::lock {
 namespace {
 
-bool only_reads(const Task* task) {
-  return std::ranges::all_of(task->request->wants,
-                             [](const Want& want) { return want.mode == Mode::shared; });
-}
-
-// Urgent tasks come first, and age breaks ties. As in the paper, LDSF weighs all readers as one candidate,
-// since they can run together.
-void sort_by_policy(std::vector<Task*>& tasks, Policy policy) {
+// Urgent tasks come first, and age breaks the last ties.
+void sort_by_policy(std::vector<Task*>& tasks, Policy policy, const Durations& durations) {
   if (tasks.size() < 2) return;
-  std::vector<Task*> readers;
-  if (policy == Policy::ldsf) std::ranges::copy_if(tasks, std::back_inserter(readers), only_reads);
-  const std::size_t weight_of_readers = count_dependents(readers);
-  std::vector<std::tuple<bool, std::int64_t, Time, Serial, Task*>> ranks;
+  const bool ldsf = policy == Policy::ldsf;
+  std::vector<std::tuple<bool, std::int64_t, std::optional<Duration>, Time, Serial, Task*>> ranks;
   ranks.reserve(tasks.size());
   for (Task* task : tasks) {
-    const std::size_t weight = policy == Policy::fifo ? 0
-                               : only_reads(task)     ? weight_of_readers
-                                                      : count_dependents({&task, 1});
-    ranks.emplace_back(!task->urgent(), -static_cast<std::int64_t>(weight), task->applicant.since,
+    ranks.emplace_back(!task->urgent(), ldsf ? -count_dependents(*task) : 0,
+                       ldsf ? durations.usual(task->applicant.name) : std::nullopt, task->applicant.since,
                        task->request->serial, task);
   }
   if (!std::ranges::is_sorted(ranks)) std::ranges::sort(ranks);
@@ -92,7 +83,7 @@ std::vector<Task*> Scheduler::candidates(Policy policy) {
       free.push_back(waiter);
     }
   }
-  sort_by_policy(free, policy);
+  sort_by_policy(free, policy, durations_);
   return free;
 }
 
@@ -101,7 +92,7 @@ bool Scheduler::may_start(Task& waiter, Time now) {
     sleep_on(*holder, waiter, std::nullopt);
     return false;
   }
-  const auto ban = rule_.find_ban(waiter, now);
+  const auto ban = find_ban(waiter, durations_, now);
   if (ban) sleep_on(*ban->guard, waiter, ban->until);
   return !ban;
 }

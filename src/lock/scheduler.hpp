@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "lock/passing.hpp"
+#include "lock/durations.hpp"
 #include "lock/task.hpp"
 
 namespace interlock::lock {
@@ -15,7 +15,7 @@ using Tasks = std::unordered_map<TaskId, Task>;
 // to the waiters that it may free, and not to all that wait.
 class Scheduler {
  public:
-  Scheduler(Tasks& tasks, const PassingRule& rule) : tasks_(tasks), rule_(rule) {}
+  Scheduler(Tasks& tasks, const Durations& durations) : tasks_(tasks), durations_(durations) {}
 
   Serial next_serial() { return ++last_serial_; }
 
@@ -46,7 +46,7 @@ class Scheduler {
   void set_alarm(Task& waiter, std::optional<Time> alarm);
 
   Tasks& tasks_;
-  const PassingRule& rule_;
+  const Durations& durations_;
   Serial last_serial_ = 0;
   std::vector<TaskId> awake_;
   std::set<TaskId> urgent_waiters_;

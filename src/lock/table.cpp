@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "lock/passing.hpp"
 #include "lock/report.hpp"
 #include "lock/scheduler.hpp"
 #include "lock/scope_graph.hpp"
@@ -30,8 +31,8 @@ struct Table::Body {
   Policy policy;
   ScopeGraph graph;
   Tasks tasks;
-  PassingRule rule;
-  Scheduler scheduler{tasks, rule};
+  Durations durations;
+  Scheduler scheduler{tasks, durations};
   std::vector<Verdict> verdicts;
   Time clock;  // When it was last settled.
 
@@ -109,10 +110,9 @@ struct Table::Body {
       ids.push_back(entry.task->id);
       return false;
     });
-    const bool locked_out = !ids.empty();
-    if (!locked_out) {
+    if (ids.empty()) {
       any_rival(task, &Scope::guards, [&](Serial, const Roster::Entry& entry) {
-        if (rule.ban_by(*entry.task, task, clock)) ids.push_back(entry.task->id);
+        if (ban_by(*entry.task, task, durations, clock)) ids.push_back(entry.task->id);
         return false;
       });
     }
@@ -231,7 +231,7 @@ void Table::leave(TaskId id, Time now, bool completed) {
   body.settle(now);
 }
 
-void Table::learn(const std::string& name, Duration duration) { body_->rule.learn(name, duration); }
+void Table::learn(const std::string& name, Duration duration) { body_->durations.learn(name, duration); }
 
 void Table::devices_changed(Time now) {
   Body& body = *body_;

@@ -12,7 +12,8 @@
 
 namespace interlock::lock {
 
-// Which of the waiters that could start goes first: the oldest, or the one with the largest dependency set.
+// Which of the waiters that could start goes first: the oldest, or the one with the largest dependency set
+// and, among equals, the shortest usual duration.
 enum class Policy { fifo, ldsf };
 
 inline constexpr Policy kDefaultPolicy = Policy::ldsf;
@@ -81,7 +82,7 @@ class Table {
 
   std::vector<Verdict> take_verdicts();
 
-  // Whom the task's request waits for.
+  // Whom the task's request waits for: the holders in its way or, if none, the waiters that it may not pass.
   std::vector<TaskId> blockers(TaskId task) const;
 
   // How many distinct regions are held or waited for.

@@ -53,11 +53,11 @@ std::vector<Task*> all_blocking(std::span<Task* const> waiters) {
   return found;
 }
 
-std::size_t count_dependents(std::span<Task* const> tasks) {
-  if (std::ranges::all_of(tasks, [](const Task* task) { return task->holds.empty(); })) return tasks.size();
-  std::vector<const Task*> pending(tasks.begin(), tasks.end());
-  std::unordered_set<const void*> seen(tasks.begin(), tasks.end());
-  std::size_t count = 0;
+std::int64_t count_dependents(const Task& task) {
+  if (task.holds.empty()) return 1;
+  std::vector<const Task*> pending = {&task};
+  std::unordered_set<const void*> seen = {&task};
+  std::int64_t count = 0;
   const auto add_waiters = [&](const Roster::Entries& entries) {
     if (!seen.insert(&entries).second) return false;
     for (const auto& [serial, entry] : entries) {
@@ -66,9 +66,9 @@ std::size_t count_dependents(std::span<Task* const> tasks) {
     return false;
   };
   for (; !pending.empty(); ++count) {
-    const Task* task = pending.back();
+    const Task* next = pending.back();
     pending.pop_back();
-    for (const auto& [scope, hold] : task->holds)
+    for (const auto& [scope, hold] : next->holds)
       any_conflicting(*scope, hold.mode, &Scope::waiters, add_waiters);
   }
   return count;

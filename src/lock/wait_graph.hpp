@@ -20,8 +20,8 @@ bool is_behind(const Task& waiter, const Task& guard);
 // All whose locks the waiters wait for, directly or through other waiters.
 std::vector<Task*> all_blocking(std::span<Task* const> waiters);
 
-// The size of the paper's dependency set: the tasks, and all who wait for their locks, directly or not.
-std::size_t count_dependents(std::span<Task* const> tasks);
+// The size of the paper's dependency set: the task, and all who wait for its locks, directly or not.
+std::int64_t count_dependents(const Task& task);
 
 enum class Edges { locks, locks_and_bans };
 

@@ -1,0 +1,1 @@
+interlock_test(region interlock::region fa)
