@@ -1,17 +1,17 @@
 #include "region/name_index.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
+#include "region/name_table.hpp"
 #include "region/name_trie.hpp"
 
 namespace interlock::region {
 
 struct NameIndex::Body {
-  std::deque<std::string> names;  // By id. A deque never moves them, so `ids` can point into it.
+  std::deque<std::string> names;  // By id. A deque, so that references to them stay valid.
   std::vector<bool> in_use;
   std::vector<NameId> free_ids;
-  std::unordered_map<std::string_view, NameId> ids;
+  NameTable ids{names};
   NameTrie forward{names, Direction::forward};
   NameTrie backward{names, Direction::backward};
 
@@ -43,7 +43,7 @@ NameId NameIndex::insert(std::string_view name) {
   body.free_ids.pop_back();
   body.names[id] = std::string(name);
   body.in_use[id] = true;
-  body.ids.emplace(body.names[id], id);
+  body.ids.insert(id);
   body.forward.insert(id);
   body.backward.insert(id);
   body.note_change(id);
@@ -56,16 +56,13 @@ void NameIndex::erase(std::string_view name) {
   Body& body = *body_;
   body.forward.erase(*id);
   body.backward.erase(*id);
-  body.ids.erase(name);
+  body.ids.erase(*id);
   body.in_use[*id] = false;
   body.free_ids.push_back(*id);
   body.note_change(*id);
 }
 
-std::optional<NameId> NameIndex::find(std::string_view name) const {
-  const auto found = body_->ids.find(name);
-  return found == body_->ids.end() ? std::nullopt : std::optional(found->second);
-}
+std::optional<NameId> NameIndex::find(std::string_view name) const { return body_->ids.find(name); }
 
 const std::string& NameIndex::name(NameId id) const { return body_->names[id]; }
 
