@@ -72,26 +72,31 @@ void Scheduler::wake_all() {
 
 std::vector<Task*> Scheduler::candidates(Policy policy) {
   lend_urgency();
-  std::vector<Task*> free;
+  suspect_ = nullptr;
+  std::vector<Task*> woken;
   for (const TaskId id : std::exchange(awake_, {})) {
     Task* waiter = find_waiter(id);
     if (waiter == nullptr || !std::exchange(waiter->request->awake, false)) continue;
     follow(*waiter);
-    if (Task* holder = blocking_holder(*waiter)) {
-      sleep_on(*holder, *waiter, std::nullopt);
-    } else {
-      free.push_back(waiter);
-    }
+    // Weighing a task that holds locks takes a search, which is wasted if it is blocked.
+    if (waiter->holds.empty() || !sleep_if_blocked(*waiter)) woken.push_back(waiter);
   }
-  sort_by_policy(free, policy, durations_);
-  return free;
+  sort_by_policy(woken, policy, durations_);
+  return woken;
+}
+
+// Those that wake together mostly end up behind one task, so the last one found is tried first.
+bool Scheduler::sleep_if_blocked(Task& waiter) {
+  Task* holder =
+      suspect_ != nullptr && plainly_blocks(*suspect_, waiter) ? suspect_ : blocking_holder(waiter);
+  if (holder == nullptr) return false;
+  suspect_ = holder;
+  sleep_on(*holder, waiter, std::nullopt);
+  return true;
 }
 
 bool Scheduler::may_start(Task& waiter, Time now) {
-  if (Task* holder = blocking_holder(waiter)) {
-    sleep_on(*holder, waiter, std::nullopt);
-    return false;
-  }
+  if (sleep_if_blocked(waiter)) return false;
   const auto ban = find_ban(waiter, durations_, now);
   if (ban) sleep_on(*ban->guard, waiter, ban->until);
   return !ban;

@@ -28,7 +28,7 @@ class Scheduler {
   void wake_behind(Task& task);
   void wake_all();
 
-  // Takes that look. Returns the waiters that no lock blocks, best first; try each with may_start().
+  // Takes that look. Returns the waiters that might start, best first; try each with may_start().
   std::vector<Task*> candidates(Policy policy);
   bool may_start(Task& waiter, Time now);
 
@@ -42,6 +42,7 @@ class Scheduler {
   void lend_urgency();
   void follow(Task& waiter);
   void update_guard(Task& waiter);
+  bool sleep_if_blocked(Task& waiter);
   void sleep_on(Task& obstacle, Task& waiter, std::optional<Time> until);
   void set_alarm(Task& waiter, std::optional<Time> alarm);
 
@@ -49,6 +50,7 @@ class Scheduler {
   const Durations& durations_;
   Serial last_serial_ = 0;
   std::vector<TaskId> awake_;
+  Task* suspect_ = nullptr;  // The holder that last blocked one of the current candidates.
   std::set<TaskId> urgent_waiters_;
   std::vector<TaskId> borrowers_;  // Of urgency.
   std::set<std::pair<Time, TaskId>> alarms_;

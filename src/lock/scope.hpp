@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <string>
 #include <string_view>
@@ -40,7 +41,7 @@ struct Scope {
   Serial serial = 0;
 
   // Those that it shares a device or a listed name with, by serial. It is among them unless it is empty.
-  std::vector<Scope*> neighbours;
+  std::deque<Scope*> neighbours;
 
   Roster holders;
   Roster waiters;

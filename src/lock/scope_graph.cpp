@@ -5,6 +5,9 @@
 namespace interlock::lock {
 namespace {
 
+// A list with more absent names than this, as an import's is, is searched instead of being indexed.
+constexpr std::size_t kMaxIndexedNames = 256;
+
 // True if `other` has one of the list's absent names; may also be true for another name that they share.
 bool shares_absent_name(const Scope& list, const Scope& other) {
   const std::vector<std::string>* names = other.region.spelt_names();
@@ -70,8 +73,8 @@ std::set<Scope*, BySerial> ScopeGraph::outdated() {
   for (const region::NameId id : *changes) {
     if (id < by_device_.size()) outdated.insert(by_device_[id].begin(), by_device_[id].end());
     if (!devices_.in_use(id)) continue;
-    for (auto& [serial, scope] : scopes_) {
-      if (!scope.region.is_list() && scope.contains(devices_.name(id))) outdated.insert(&scope);
+    for (Scope* pattern : patterns_) {
+      if (pattern->contains(devices_.name(id))) outdated.insert(pattern);
     }
   }
   return outdated;
@@ -93,36 +96,55 @@ void ScopeGraph::find_devices(Scope& scope) const {
   }
 }
 
+void ScopeGraph::meet(Scope& scope, Scope& other) const {
+  if (std::exchange(other.mark, last_mark_) == last_mark_) return;
+  scope.neighbours.push_back(&other);
+  std::deque<Scope*>& theirs = other.neighbours;
+  const bool newest = scope.serial == last_serial_;
+  theirs.insert(newest ? theirs.end() : std::ranges::lower_bound(theirs, &scope, BySerial()), &scope);
+}
+
+void ScopeGraph::meet_over_absent_names(Scope& scope) const {
+  const std::vector<std::string>* names = scope.region.spelt_names();
+  if (names != nullptr && names->size() < by_absent_name_.size()) {
+    for (const std::string& name : *names) {
+      if (!scope.contains(name)) continue;
+      for (auto [entry, end] = by_absent_name_.equal_range(name); entry != end; ++entry)
+        meet(scope, *entry->second);
+    }
+  } else {
+    for (const auto& [name, list] : by_absent_name_) {
+      if (scope.contains(name)) meet(scope, *list);
+    }
+  }
+  for (Scope* list : long_lists_) {
+    if (shares_absent_name(*list, scope)) meet(scope, *list);
+  }
+  if (scope.absent.empty()) return;
+  for (Scope* pattern : patterns_) {
+    if (shares_absent_name(scope, *pattern)) meet(scope, *pattern);
+  }
+}
+
 void ScopeGraph::link(Scope& scope) {
   find_devices(scope);
-  if (scope.devices.empty() && scope.absent.empty() && with_absent_.empty()) return;
-  scope.mark = ++last_mark_;
-  const auto meet = [&](Scope& other) {
-    if (std::exchange(other.mark, last_mark_) != last_mark_) scope.neighbours.push_back(&other);
-  };
+  ++last_mark_;
+  meet_over_absent_names(scope);
   for (const region::NameId id : scope.devices) {
     if (id >= by_device_.size()) by_device_.resize(id + 1);
-    for (Scope* other : by_device_[id]) meet(*other);
+    for (Scope* other : by_device_[id]) meet(scope, *other);
     by_device_[id].push_back(&scope);
-  }
-  for (Scope* list : with_absent_) {
-    if (shares_absent_name(*list, scope)) meet(*list);
-  }
-  if (!scope.absent.empty()) {
-    for (auto& [serial, other] : scopes_) {
-      if (other.mark != last_mark_ && shares_absent_name(scope, other)) meet(other);
-    }
-    with_absent_.insert(&scope);
-  }
-  // During a refresh, some may have met this scope by name already.
-  for (Scope* other : scope.neighbours) {
-    const auto place = std::ranges::lower_bound(other->neighbours, &scope, BySerial());
-    if (place == other->neighbours.end() || *place != &scope) other->neighbours.insert(place, &scope);
   }
   if (!scope.devices.empty() || !scope.absent.empty()) scope.neighbours.push_back(&scope);
   std::ranges::sort(scope.neighbours, BySerial());
-  scope.neighbours.erase(std::unique(scope.neighbours.begin(), scope.neighbours.end()),
-                         scope.neighbours.end());
+
+  if (!scope.region.is_list()) {
+    patterns_.insert(&scope);
+  } else if (scope.absent.size() > kMaxIndexedNames) {
+    long_lists_.insert(&scope);
+  } else {
+    for (const std::string* name : scope.absent) by_absent_name_.emplace(*name, &scope);
+  }
 }
 
 void ScopeGraph::unlink(Scope& scope) {
@@ -135,8 +157,15 @@ void ScopeGraph::unlink(Scope& scope) {
     if (other != &scope)
       other->neighbours.erase(std::ranges::lower_bound(other->neighbours, &scope, BySerial()));
   }
+  patterns_.erase(&scope);
+  if (long_lists_.erase(&scope) == 0) {
+    for (const std::string* name : scope.absent) {
+      const auto [first, last] = by_absent_name_.equal_range(*name);
+      by_absent_name_.erase(
+          std::find_if(first, last, [&](const auto& entry) { return entry.second == &scope; }));
+    }
+  }
   scope.absent.clear();
-  with_absent_.erase(&scope);
 }
 
 }  // namespace interlock::lock

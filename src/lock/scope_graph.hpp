@@ -33,6 +33,8 @@ class ScopeGraph {
   Scope& create(const region::Region& region, std::vector<std::string> excluded);
   std::set<Scope*, BySerial> outdated();
   void find_devices(Scope& scope) const;
+  void meet(Scope& scope, Scope& other) const;
+  void meet_over_absent_names(Scope& scope) const;
   void link(Scope& scope);
   void unlink(Scope& scope);
 
@@ -41,7 +43,9 @@ class ScopeGraph {
   std::map<Serial, Scope> scopes_;
   std::unordered_map<region::Region, Scope*, Hash> by_region_;
   std::vector<std::vector<Scope*>> by_device_;
-  std::set<Scope*, BySerial> with_absent_;
+  std::unordered_multimap<std::string_view, Scope*> by_absent_name_;
+  std::set<Scope*, BySerial> long_lists_;  // Those with too many absent names to index.
+  std::set<Scope*, BySerial> patterns_;
   Serial last_serial_ = 0;
   Serial last_mark_ = 0;
 };

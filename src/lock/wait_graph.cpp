@@ -13,6 +13,19 @@ Task* blocking_holder(const Task& waiter) {
   return holder;
 }
 
+bool plainly_blocks(const Task& holder, const Task& waiter) {
+  constexpr std::size_t kFewLocks = 8;
+  if (&holder == &waiter || holder.id == waiter.applicant.takes_over || holder.holds.size() > kFewLocks)
+    return false;
+  for (const auto& [scope, hold] : holder.holds) {
+    for (const Want& want : waiter.request->wants) {
+      const bool exclusive = std::max(hold.mode, want.mode) == Mode::exclusive;
+      if (exclusive && std::ranges::binary_search(scope->neighbours, want.scope, BySerial())) return true;
+    }
+  }
+  return false;
+}
+
 Task* last_ahead(const Task& waiter) {
   Task* last = nullptr;
   Serial latest = 0;

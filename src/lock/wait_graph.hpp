@@ -11,6 +11,9 @@ namespace interlock::lock {
 // A task whose lock stands in the way of a waiter, or null.
 Task* blocking_holder(const Task& waiter);
 
+// A test that is quick however many regions overlap, but may miss a holder of many locks.
+bool plainly_blocks(const Task& holder, const Task& waiter);
+
 // The last to arrive of the tasks that were ahead of a waiter and still are, or null.
 Task* last_ahead(const Task& waiter);
 

@@ -35,6 +35,22 @@ TEST_F(Locks, PatternsMeetOnlyOnNamesThatExistOrAreBeingAdded) {
   EXPECT_EQ(leave(3), "4 granted");
 }
 
+TEST_F(Locks, AnImportLocksItsManyNewNames) {
+  std::vector<std::string> names(2000);
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = "new" + std::to_string(i);
+  ask(1, reads(".*777"));
+  EXPECT_EQ(ask(2, {region::Region::from_names(names), Mode::exclusive}), "");
+  EXPECT_EQ(leave(1), "2 granted");
+  EXPECT_EQ(ask(3, writes("n.*5")), "");
+  EXPECT_EQ(ask(4, writes(".*w15")), "");
+  EXPECT_EQ(ask(5, adds("new7")), "");
+  EXPECT_EQ(ask(6, adds("newer")), "6 granted");
+  for (const std::string& name : names) devices.insert(name);
+  table.devices_changed(now);
+  EXPECT_EQ(leave(2), "3 granted, 5 granted");
+  EXPECT_EQ(leave(3), "4 granted");
+}
+
 TEST_F(Locks, NestedRegionsAndUpgradesPassThoseWhoWaitForThem) {
   ask(1, reads("a."));
   EXPECT_EQ(ask(2, writes("a.")), "");
