@@ -55,13 +55,13 @@ YamlNode YamlNode::operator[](std::string_view key) const {
   return find(key).value_or(Node(*document_, {.line = cell_.line, .column = cell_.column}));
 }
 
-std::string YamlNode::json() const {
+std::string YamlNode::json(std::string_view tag_key) const {
   std::string out;
-  append_json(out);
+  append_json(out, tag_key);
   return out;
 }
 
-void YamlNode::append_json(std::string& out) const {
+void YamlNode::append_json(std::string& out, std::string_view tag_key) const {
   const auto separate = [&out](char opening) {
     if (out.back() != opening) out += ',';
   };
@@ -69,7 +69,7 @@ void YamlNode::append_json(std::string& out) const {
     out += '[';
     for (std::size_t at = 0; at < cell_.size; ++at) {
       separate('[');
-      child(at).append_json(out);
+      child(at).append_json(out, tag_key);
     }
     out += ']';
   } else if (is_mapping()) {
@@ -79,13 +79,15 @@ void YamlNode::append_json(std::string& out) const {
     for (const Member& member : sorted) {
       separate('{');
       append_quoted(out, member.name);
-      member.value.append_json(out += ':');
+      member.value.append_json(out += ':', tag_key);
     }
     out += '}';
   } else if (is_null()) {
     out += "null";
   } else if (cell_.kind == Kind::plain) {
     append_typed(out, text());
+  } else if (cell_.kind == Kind::tagged && !tag_key.empty()) {
+    out += fmt::format("{{{}:{}}}", quote(tag_key), quote(text()));
   } else {
     append_quoted(out, text());
   }

@@ -66,7 +66,6 @@ class YamlDocument::Node {
   bool is_sequence() const { return cell_.kind == Kind::sequence; }
   bool is_mapping() const { return cell_.kind == Kind::mapping; }
   bool is_scalar() const { return !is_null() && !is_sequence() && !is_mapping(); }
-  bool has_own_tag() const { return cell_.kind == Kind::tagged; }  // A scalar such as `!unsafe text`.
 
   // Each takes null as empty, and refuses a node of another kind with a message that calls it `what`.
   std::string_view text(std::string_view what = "this") const;
@@ -79,9 +78,9 @@ class YamlDocument::Node {
   // As find, with null for nothing.
   Node operator[](std::string_view key) const;
 
-  // As canonical JSON text (see to_text).
-  std::string json() const;
-  void append_json(std::string& out) const;
+  // As canonical JSON text (see to_text). A scalar with a tag of its own, such as `!unsafe text`, is a
+  // string, or with `tag_key` an object that holds the string under that key.
+  std::string json(std::string_view tag_key = {}) const;
 
   std::string where() const;  // "file:line:column"
   [[noreturn]] void reject(std::string_view message) const;
@@ -89,6 +88,7 @@ class YamlDocument::Node {
  private:
   friend YamlDocument;
   Node(const YamlDocument& document, const Cell& cell) : document_(&document), cell_(cell) {}
+  void append_json(std::string& out, std::string_view tag_key) const;
   Node child(std::size_t index) const { return {*document_, document_->cells_[cell_.begin + index]}; }
 
   const YamlDocument* document_;

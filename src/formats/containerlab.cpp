@@ -1,0 +1,166 @@
+// A containerlab topology. A node's own value wins, then its group's, its kind's and the defaults.
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "base/error.hpp"
+#include "base/yaml.hpp"
+#include "formats/containerlab_kinds.hpp"
+#include "formats/containerlab_text.hpp"
+#include "formats/files.hpp"
+#include "formats/readers.hpp"
+
+namespace interlock::formats {
+namespace {
+
+// The fields to which each level adds.
+constexpr auto kAddedFields = std::to_array<std::string_view>(
+    {"binds", "cap-add", "certificate", "config", "devices", "env", "env-files", "exec", "labels",
+     "security-opts", "stages", "sysctls", "tmpfs", "volumes"});
+
+std::string bind_target(const std::string& bind) {
+  const std::size_t start = bind.find(':') + 1;
+  return bind.substr(start, bind.find(':', start) - start);
+}
+
+std::string added(JsonView under, JsonView over, bool binds) {
+  if (under.is_object() && over.is_object()) {
+    ObjectBuilder both;
+    both.set_all(under);
+    for (const auto& member : over.members()) {
+      both.set(member.name(), added(under[member.name()], member.value, false));
+    }
+    return both.finish().text();
+  }
+  if (!under.is_array() || !over.is_array()) return std::string(over.json());
+  std::vector<std::string_view> items;
+  std::map<std::string, std::size_t> places;
+  for (const JsonView list : {under, over}) {
+    for (const JsonView item : list.items()) {
+      const auto [place, is_new] =
+          places.try_emplace(binds ? bind_target(item.text()) : item.text(), items.size());
+      if (is_new) items.emplace_back();
+      items[place->second] = item.json();
+    }
+  }
+  return fmt::format("[{}]", fmt::join(items, ","));
+}
+
+std::string_view first_text(std::initializer_list<YamlNode> nodes) {
+  const auto* found = std::ranges::find_if(nodes, [](const YamlNode& node) { return !node.text().empty(); });
+  return found == nodes.end() ? "" : found->text();
+}
+
+std::string container_name(const YamlNode& lab, std::string_view node) {
+  const std::string_view prefix = lab["prefix"].is_null() ? "clab" : lab["prefix"].text("prefix");
+  if (prefix.empty()) return std::string(node);
+  if (prefix == "__lab-name") return fmt::format("{}-{}", lab["name"].text("name"), node);
+  return fmt::format("{}-{}-{}", prefix, lab["name"].text("name"), node);
+}
+
+void add_login(Attributes& attributes, std::string_view kind, const std::string& container) {
+  const LabKind usual = lab_kind(kind);
+  if (kind.ends_with("bridge") || kind == "host") return;
+  const JsonView fields(attributes);
+  const JsonView address = fields.first_of({"mgmt-ipv4", "mgmt_ipv4", "mgmt-ipv6", "mgmt_ipv6"});
+  ObjectBuilder login;
+  login.set_text("host", address.is_null() ? container : address.text())
+      .set_unless_empty("platform", quote(usual.platform))
+      .set_unless_empty("username", quote(usual.username))
+      .set_unless_empty("password", quote(usual.password))
+      .set_unless_empty("username", fields["credentials"]["username"])
+      .set_unless_empty("password", fields["credentials"]["password"])
+      .set_unless_empty("ssh_key", fields["credentials"]["identity-file"]);
+  attributes.patch(login.finish());
+}
+
+Device lab_node(const YamlNode& lab, std::string_view name, const YamlNode& node) {
+  const YamlNode defaults = lab["topology"]["defaults"];
+  const YamlNode kinds = lab["topology"]["kinds"];
+  const YamlNode groups = lab["topology"]["groups"];
+  const std::string_view kind =
+      first_text({node["kind"], groups[node["group"].text("group")]["kind"],
+                  groups[defaults["group"].text("group")]["kind"], defaults["kind"]});
+  const std::string_view group = first_text({node["group"], kinds[kind]["group"], defaults["group"]});
+  Device device = {.name = std::string(name)};
+  for (const YamlNode& level : {defaults, kinds[kind], groups[group], node}) {
+    for (const auto& field : level.members("a node's settings")) {
+      if (field.value.is_null()) continue;
+      const std::string value = field.value.json();
+      const bool adds = std::ranges::count(kAddedFields, field.name) > 0;
+      const JsonView before = adds ? JsonView(device.attributes)[field.name] : JsonView();
+      device.attributes.set(field.name, added(before, value, field.name == "binds"));
+    }
+  }
+  if (!kind.empty()) device.attributes.set("kind", quote(kind));
+  if (!group.empty()) device.attributes.set("groups", string_array(std::array{group}));
+  add_login(device.attributes, kind, kind == "ext-container" ? device.name : container_name(lab, name));
+  note_placeholders(device, "${", "it names an environment variable that is not set");
+  return device;
+}
+
+// Either "node:port" or a mapping, whose other fields go to `attributes` behind `side`.
+Link::End lab_endpoint(const YamlNode& endpoint, std::string_view side, ObjectBuilder& attributes) {
+  if (!endpoint.is_mapping()) {
+    const std::string_view text = endpoint.text("an endpoint");
+    const std::size_t colon = text.find(':');
+    if (colon == std::string_view::npos) endpoint.reject("an endpoint must read node:interface");
+    return {.device = std::string(text.substr(0, colon)), .port = std::string(text.substr(colon + 1))};
+  }
+  for (const auto& field : endpoint.members()) {
+    if (field.name == "node" || field.name == "interface") continue;
+    attributes.set(fmt::format("{}_{}", side, field.name), field.value.json());
+  }
+  return {.device = std::string(endpoint["node"].text("node")),
+          .port = std::string(endpoint["interface"].text("interface"))};
+}
+
+void add_lab_link(const YamlNode& entry, const std::unordered_set<std::string_view>& nodes,
+                  Inventory& inventory) {
+  const auto skip = [&](std::string_view type) {
+    inventory.skipped.push_back({entry.where(), fmt::format("a {} link does not join two nodes", type)});
+  };
+  if (entry.find("endpoint")) return skip(entry["type"].text("type"));
+  const std::vector<YamlNode> ends = entry["endpoints"].items("endpoints");
+  if (ends.size() != 2) entry.reject("a link needs two endpoints");
+  ObjectBuilder attributes;
+  Link link = {lab_endpoint(ends[0], "a", attributes), lab_endpoint(ends[1], "z", attributes)};
+  for (const std::string& node : {link.a.device, link.z.device}) {
+    if (nodes.contains(node)) continue;
+    if (node == "host" || node == "mgmt-net" || node == "macvlan") return skip(node);
+    entry.reject(fmt::format("this link names the node {}, which is not declared", quote(node)));
+  }
+  for (const auto& [name, place, value] : entry.members()) {
+    if ((name == "ipv4" || name == "ipv6") && value.is_sequence()) {
+      const std::vector<YamlNode> addresses = value.items();
+      for (std::size_t side = 0; side < std::min<std::size_t>(addresses.size(), 2); ++side) {
+        attributes.set_unless_empty(fmt::format("{}_{}", "az"[side], name), addresses[side].json());
+      }
+    } else if (name != "endpoints") {
+      attributes.set(name, value.json());
+    }
+  }
+  link.attributes = attributes.finish();
+  inventory.add(std::move(link), entry.where());
+}
+
+}  // namespace
+
+void read_containerlab(const Path& path, Inventory& inventory) {
+  const YamlDocument document(expand_topology(read_source(path), path.string(), own_environment()),
+                              path.string());
+  const YamlNode lab = document.root();
+  if (!lab["topology"].is_mapping()) lab.reject("a containerlab file needs a `topology` mapping");
+  std::unordered_set<std::string_view> nodes;
+  for (const auto& node : lab["topology"]["nodes"].members("nodes")) {
+    if (node.name.find("${") != std::string_view::npos || node.name.find("{{") != std::string_view::npos) {
+      node.key.reject("this node's name depends on a variable that is not set");
+    }
+    nodes.insert(node.name);
+    inventory.add(lab_node(lab, node.name, node.value), node.key.where());
+  }
+  for (const YamlNode& entry : lab["topology"]["links"].items("links")) add_lab_link(entry, nodes, inventory);
+}
+
+}  // namespace interlock::formats

@@ -1,0 +1,65 @@
+#include "formats/inventory.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace interlock::formats {
+namespace {
+
+void hide_passwords(Secrets& secrets, Attributes& attributes, const Attributes& unresolved) {
+  std::string hidden;
+  hidden.reserve(attributes.text().size());
+  JsonView(attributes).rewrite(hidden, [&](std::string_view name, JsonView value) {
+    const bool pending = !unresolved.empty() && unresolved.find(name);
+    secrets.append_hidden(hidden, value, is_secret_name(name),
+                          pending ? Secrets::Templates::keep : Secrets::Templates::hide);
+  });
+  if (hidden == attributes.text()) return;
+  hidden.shrink_to_fit();
+  attributes = Attributes::from_text(std::move(hidden));
+}
+
+void count_bytes(std::size_t& total, std::size_t more, std::string_view where) {
+  if ((total += more) > kMaxInventoryBytes) {
+    reject("{}: the resolved values come to more than the limit of {} MiB", where, kMaxInventoryBytes >> 20);
+  }
+}
+
+}  // namespace
+
+void Inventory::add(Device device, std::string_view where) {
+  if (devices.size() == kMaxDevices) reject("{}: more than the limit of {} devices", where, kMaxDevices);
+  if (device.name.size() > kMaxNameBytes || device.id.size() > kMaxNameBytes) {
+    reject("{}: a device's name or id is longer than the limit of {} bytes", where, kMaxNameBytes);
+  }
+  if (std::ranges::any_of(device.name, [](unsigned char c) { return c < ' ' || c == 0x7F; })) {
+    reject("{}: the name {} holds a control character", where, quote(device.name));
+  }
+  hide_passwords(secrets, device.attributes, device.unresolved);
+  count_bytes(bytes, device.name.size() + device.attributes.text().size(), where);
+  devices.push_back(std::move(device));
+}
+
+void Inventory::add(Link link, std::string_view where) {
+  if (links.size() == kMaxLinks) reject("{}: more than the limit of {} links", where, kMaxLinks);
+  hide_passwords(secrets, link.attributes, {});
+  count_bytes(bytes, link.a.port.size() + link.z.port.size() + link.attributes.text().size(), where);
+  links.push_back(std::move(link));
+}
+
+void note_placeholders(Device& device, std::string_view marker, std::string_view reason) {
+  // Two opening braces can meet only inside a string.
+  const auto reason_for = [&](std::string_view json) -> std::string_view {
+    if (json.find("$ANSIBLE_VAULT;") != std::string_view::npos) return kVaultReason;
+    if (json.find("}}", json.find("{{")) != std::string_view::npos) return "it holds a {{ }} template";
+    return !marker.empty() && json.find(marker) != std::string_view::npos ? reason : "";
+  };
+  if (reason_for(device.attributes.text()).empty()) return;
+  for (const auto& member : device.attributes) {
+    const std::string_view why = reason_for(member.value);
+    if (!why.empty()) device.unresolved.set(member.name(), quote(why));
+  }
+}
+
+}  // namespace interlock::formats
