@@ -29,11 +29,14 @@ void Descriptor::close() {
 }
 
 std::string read_file(const Path& path, std::size_t limit) {
-  const auto unreadable = [&] { reject("{}: {}", path.string(), std::generic_category().message(errno)); };
+  return read_all(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)), path.native(), limit);
+}
+
+std::string read_all(const Descriptor& file, std::string_view name, std::size_t limit) {
+  const auto unreadable = [&] { reject("{}: {}", name, std::generic_category().message(errno)); };
   const auto check_size = [&](std::size_t size) {
-    if (size > limit) reject("{}: larger than the limit of {} bytes", path.string(), limit);
+    if (size > limit) reject("{}: larger than the limit of {} bytes", name, limit);
   };
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) unreadable();
   check_size(status.st_size);

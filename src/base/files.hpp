@@ -34,6 +34,9 @@ inline constexpr std::size_t kMaxFileSize = std::size_t{1} << 30;
 // Throws an `input` error if the file cannot be read or is longer than `limit` bytes.
 std::string read_file(const Path& path, std::size_t limit = kMaxFileSize);
 
+// The same for a file or pipe that is open. `name` is for messages.
+std::string read_all(const Descriptor& file, std::string_view name, std::size_t limit = kMaxFileSize);
+
 enum class Privacy { shared, owner_only };
 
 // Replaces the file durably, and whole or not at all. A pipe or device is simply written to.

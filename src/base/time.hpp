@@ -14,5 +14,6 @@ inline double to_seconds(Duration duration) { return std::chrono::duration<doubl
 
 // RFC 3339 in UTC: "2027-01-02T08:31:04.250Z".
 std::string format_time(Time time);
+Time parse_time(const std::string& text);
 
 }  // namespace interlock

@@ -20,6 +20,9 @@ class Driver {
 
   virtual bool needs_links() const { return false; }
 
+  // Whether a push that reaches only such drivers is atomic unless the task says otherwise.
+  virtual bool atomic_by_default() const { return false; }
+
   // Starts the calls, all at once if it can, and neither blocks nor throws. Calls `done` once, from any
   // thread, with a reply for each call in order. Once the driver is destroyed it calls nothing.
   virtual void run(Job job, Done done) = 0;
@@ -32,7 +35,7 @@ class Drivers {
 
   // Throws an `input` error that says what to set if no driver fits.
   virtual Driver& choose(std::string_view device, const network::Attributes& attributes,
-                         const Access& access) = 0;
+                         const Function& function, const Access& access) = 0;
 };
 
 }  // namespace interlock::device

@@ -1,1 +1,1 @@
-interlock_library(network interlock::base)
+interlock_library(network interlock::region)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "network/record.hpp"
 
@@ -17,7 +19,11 @@ struct Change {
   Record after;     // Of an add, the whole record. Of an update, a patch in which null unsets.
   Record before;    // Filled in by Draft::apply: the patch that undoes an update, or the record removed.
 
-  Change inverse() const;
+  // The device, or the two ends of the link.
+  std::vector<std::string> devices() const;
+
+  // Turns the record as this change left it into the record as it found it. Nothing stands for no record.
+  void revert(std::optional<Record>& record) const;
 };
 
 }  // namespace interlock::network

@@ -15,7 +15,7 @@ struct Link {
 
   // The JSON array of the five fields, which names the link in changes, the store and the API.
   std::string key() const;
-  static Link from_key(std::string_view key);
+  static Link from_key(std::string_view key);  // Trusts that key() made it.
 
   Link reversed() const { return {z_end, z_port, a_end, a_port, index}; }
 

@@ -1,0 +1,1 @@
+interlock_test(network interlock::network)
