@@ -1,0 +1,1 @@
+interlock_library(sim interlock::device interlock::store)

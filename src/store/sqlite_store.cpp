@@ -1,0 +1,197 @@
+#include "store/sqlite_store.hpp"
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <limits>
+#include <mutex>
+#include <thread>
+
+#include "base/error.hpp"
+#include "store/database.hpp"
+
+namespace interlock::store {
+namespace {
+
+using Subject = network::Change::Subject;
+
+// Append a script for each new format, and never change one that has been released.
+constexpr std::array<const char*, 1> kMigrations = {R"(
+  CREATE TABLE devices (name TEXT PRIMARY KEY, attributes TEXT NOT NULL, notes TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE links (key TEXT PRIMARY KEY, attributes TEXT NOT NULL, notes TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE tasks (id INTEGER PRIMARY KEY, open INTEGER NOT NULL, summary TEXT NOT NULL);
+  CREATE INDEX open_tasks ON tasks (id) WHERE open;
+  CREATE TABLE journal (task INTEGER, sequence INTEGER, entry TEXT NOT NULL, PRIMARY KEY (task, sequence));
+  CREATE TABLE saved (task INTEGER, sequence INTEGER, content TEXT NOT NULL, PRIMARY KEY (task, sequence));
+  CREATE TABLE mentions (device TEXT, task INTEGER, PRIMARY KEY (device, task)) WITHOUT ROWID;
+  CREATE TABLE libraries (digest TEXT, path TEXT, content TEXT NOT NULL, PRIMARY KEY (digest, path));
+)"};
+
+void write_record(Database& database, const RecordRow& row) {
+  const bool device = row.subject == Subject::device;
+  if (row.record == nullptr) {
+    database.run(device ? "DELETE FROM devices WHERE name = ?" : "DELETE FROM links WHERE key = ?", row.key);
+  } else {
+    database.run(device ? "REPLACE INTO devices VALUES (?, ?, ?)" : "REPLACE INTO links VALUES (?, ?, ?)",
+                 row.key, row.record->attributes.text(), row.record->notes.text());
+  }
+}
+
+void write_batch(Database& database, const Batch& batch) {
+  for (const JournalRow* row : batch.journal) {
+    database.run("REPLACE INTO journal VALUES (?, ?, ?)", row->task, row->sequence, row->entry);
+    if (!row->saved.empty())
+      database.run("REPLACE INTO saved VALUES (?, ?, ?)", row->task, row->sequence, row->saved);
+  }
+  for (const TaskRow& row : batch.tasks) {
+    database.run("REPLACE INTO tasks VALUES (?, ?, ?)", row.id, row.open, row.summary);
+    if (!row.open) database.run("DELETE FROM saved WHERE task = ?", row.id);
+  }
+  for (const RecordRow& row : batch.records) write_record(database, row);
+  for (const auto& [device, task] : batch.mentions) {
+    database.run("INSERT OR IGNORE INTO mentions VALUES (?, ?)", device, task);
+  }
+  for (const auto& [digest, files] : batch.libraries) {
+    for (const auto& [path, content] : *files) {
+      database.run("INSERT OR IGNORE INTO libraries VALUES (?, ?, ?)", digest, path, content);
+    }
+  }
+}
+
+std::vector<TaskRow> task_rows(Database::Rows&& rows) {
+  std::vector<TaskRow> tasks;
+  while (rows.next()) tasks.push_back({rows.integer(0), rows.integer(1) != 0, std::string(rows.text(2))});
+  return tasks;
+}
+
+class SqliteStore final : public Store {
+ public:
+  explicit SqliteStore(const Path& file) : writer_(file), reader_(file) {
+    writer_.run_script("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
+    writer_.migrate(kMigrations);
+    thread_ = std::jthread([this](const std::stop_token& stop) { write_until(stop); });
+  }
+
+  void write(const Batch& batch, Done done) override {
+    const std::scoped_lock lock(mutex_);
+    queue_.push_back({&batch, std::move(done)});
+    ++unfinished_;
+    changed_.notify_all();
+  }
+
+  void drain() override {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return unfinished_ == 0; });
+  }
+
+  void read_records(const RecordVisitor& visit) override {
+    const auto read = [&](Subject subject, Database::Rows&& rows) {
+      const auto column = [&](int index) {
+        return network::Attributes::from_text(std::string(rows.text(index)));
+      };
+      while (rows.next()) visit(subject, rows.text(0), {column(1), column(2)});
+    };
+    read(Subject::device, reader_.query("SELECT * FROM devices ORDER BY name"));
+    read(Subject::link, reader_.query("SELECT * FROM links"));
+  }
+
+  TaskId last_task() override {
+    Database::Rows rows = reader_.query("SELECT max(id) FROM tasks");
+    rows.next();
+    return rows.integer(0);
+  }
+
+  std::optional<TaskRow> task(TaskId id) override {
+    std::vector<TaskRow> rows = task_rows(reader_.query("SELECT * FROM tasks WHERE id = ?", id));
+    return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+  }
+
+  std::vector<TaskRow> open_tasks() override {
+    return task_rows(reader_.query("SELECT * FROM tasks WHERE open ORDER BY id"));
+  }
+
+  std::vector<TaskRow> tasks(const Page& page) override {
+    std::vector<TaskRow> rows = task_rows(
+        reader_.query("SELECT * FROM tasks WHERE id < ? ORDER BY id DESC LIMIT ?",
+                      page.before.value_or(std::numeric_limits<TaskId>::max()), page.limit.value_or(-1)));
+    std::ranges::reverse(rows);
+    return rows;
+  }
+
+  std::vector<TaskId> tasks_mentioning(std::string_view device) override {
+    std::vector<TaskId> ids;
+    Database::Rows rows = reader_.query("SELECT task FROM mentions WHERE device = ? ORDER BY task", device);
+    while (rows.next()) ids.push_back(rows.integer(0));
+    return ids;
+  }
+
+  std::vector<JournalRow> journal(TaskId task) override {
+    std::vector<JournalRow> journal;
+    Database::Rows rows = reader_.query(
+        "SELECT sequence, entry, content FROM journal LEFT JOIN saved USING (task, sequence)"
+        " WHERE task = ? ORDER BY sequence",
+        task);
+    while (rows.next()) {
+      journal.push_back({task, rows.integer(0), std::string(rows.text(1)), std::string(rows.text(2))});
+    }
+    return journal;
+  }
+
+  Files library(std::string_view digest) override {
+    Files files;
+    Database::Rows rows = reader_.query("SELECT path, content FROM libraries WHERE digest = ?", digest);
+    while (rows.next()) files.emplace(rows.text(0), rows.text(1));
+    return files;
+  }
+
+ private:
+  struct Queued {
+    const Batch* batch;
+    Done done;
+  };
+
+  void write_until(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, stop, [&] { return !queue_.empty(); })) {
+      const std::vector<Queued> group = std::exchange(queue_, {});
+      lock.unlock();
+      write_group(group);
+      lock.lock();
+      unfinished_ -= group.size();
+      changed_.notify_all();
+    }
+  }
+
+  void write_group(std::span<const Queued> group) {
+    std::optional<std::string> failure;
+    try {
+      writer_.transact([&] {
+        for (const Queued& queued : group) write_batch(writer_, *queued.batch);
+      });
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+    for (const Queued& queued : group) {
+      // A batch too large for the disk must not take the small ones with it.
+      if (failure && group.size() > 1) {
+        write_group({&queued, 1});
+      } else {
+        queued.done(failure);
+      }
+    }
+  }
+
+  Database writer_;
+  Database reader_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::vector<Queued> queue_;
+  std::size_t unfinished_ = 0;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> open_sqlite_store(const Path& file) { return std::make_unique<SqliteStore>(file); }
+
+}  // namespace interlock::store
