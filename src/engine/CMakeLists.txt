@@ -1,0 +1,1 @@
+interlock_library(engine interlock::device interlock::lock interlock::store)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "device/driver.hpp"
+#include "engine/task.hpp"
+
+namespace interlock::engine {
+
+// Told of each task that now needs a person, with its summary.
+using HeldHook = std::function<void(TaskId, const std::string& summary, const device::Access&)>;
+
+// The state that the parts of the engine share.
+struct Core {
+  Core(Loop& loop, store::Store& store, device::Drivers& drivers, HeldHook on_held)
+      : loop(loop), store(store), drivers(drivers), on_held(std::move(on_held)), locks(inventory.names()) {}
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+  ~Core() { store.drain(); }
+
+  // Null once the task has ended and that is stored.
+  std::shared_ptr<Task> find(TaskId id) const;
+
+  // Adds the unwritten journal rows of `tasks` to the batch, and waits until all of it is durable.
+  // Throws an `unavailable` error if the store refuses; the rows then stay unwritten.
+  Async<> write(store::Batch& batch, const std::vector<Task*>& tasks);
+  Async<> flush(Task& task);
+
+  // Call after each change to `locks`: wakes the tasks whose requests were settled.
+  void deliver_verdicts();
+
+  Loop& loop;
+  store::Store& store;
+  device::Drivers& drivers;
+  HeldHook on_held;
+  network::Inventory inventory;
+  lock::Table locks;
+  std::map<TaskId, std::shared_ptr<Task>> tasks;
+
+  Loop::Timer lock_timer;
+  std::optional<Time> lock_timer_due;
+  Scope scope;  // Last, so that coroutines go before what they use.
+};
+
+}  // namespace interlock::engine

@@ -1,0 +1,180 @@
+#include "engine/engine.hpp"
+
+#include "engine/admission.hpp"
+#include "engine/audit.hpp"
+#include "engine/ending.hpp"
+#include "engine/fan_out.hpp"
+#include "engine/recovery.hpp"
+#include "engine/remedies.hpp"
+#include "engine/selection.hpp"
+#include "engine/summary.hpp"
+
+namespace interlock::engine {
+namespace {
+
+void require_held(const Task& task) {
+  if (task.state != State::held) reject("task {} is {}, not held", task.id, name_of(task.state));
+}
+
+}  // namespace
+
+Engine::Engine(Loop& loop, store::Store& store, device::Drivers& drivers,
+               const std::shared_ptr<const device::Access>& access, HeldHook on_held)
+    : core_(std::make_unique<Core>(loop, store, drivers, std::move(on_held))), last_id_(store.last_task()) {
+  recover(*core_, access);
+}
+
+Engine::~Engine() = default;
+
+void Engine::spawn(Async<> work) { core_->scope.spawn(std::move(work)); }
+
+bool Engine::idle() const {
+  return core_->scope.empty() &&
+         std::ranges::none_of(core_->tasks, [](const auto& entry) { return entry.second->live(); });
+}
+
+Async<TaskId> Engine::begin(Options options, Caller caller) {
+  const std::shared_ptr<Task> task =
+      prepare_task(*core_, last_id_ + 1, std::move(options), std::move(caller));
+  ++last_id_;
+  const device::Library& library = *task->caller.library;
+  store::Batch batch;
+  batch.tasks.push_back({task->id, true, summarize(*core_, *task, State::running)});
+  if (library.digest() != stored_library_) batch.libraries.emplace_back(library.digest(), &library.files());
+  const std::vector<Task*> no_journal;
+  co_await core_->write(batch, no_journal);
+  stored_library_ = library.digest();
+  admit(*core_, task);
+  co_return task->id;
+}
+
+std::shared_ptr<Task> Engine::open_task(TaskId id, std::string_view wanted) const {
+  if (auto task = core_->find(id)) return task;
+  reject("task {} is {}, not {}", id, Json::parse(summary_of(*core_, id, nullptr)).value("state", ""),
+         wanted);
+}
+
+Async<Transaction> Engine::enter(TaskId id) {
+  std::shared_ptr<Task> task = core_->find(id);
+  if (!task) {
+    const Json summary = Json::parse(summary_of(*core_, id, nullptr));
+    const Json failure = summary.value("failure", Json::object());
+    fail(summary["state"] == name_of(State::aborted) ? error_kind_named(failure.value("kind", ""))
+                                                     : Error::Kind::failed,
+         "task {} is {}{}{}", id, summary.value("state", ""), failure.empty() ? "" : ": ",
+         failure.value("message", ""));
+  }
+  Turnstile::Turn turn = co_await task->turns.enter();
+  if (!task->live()) throw ending_of(*task);
+  co_return Transaction(*core_, std::move(task), std::move(turn));
+}
+
+Async<std::string> Engine::commit(TaskId id, Detail detail) {
+  const std::shared_ptr<Task> task = core_->find(id);
+  if (task) {
+    const Turnstile::Turn turn = co_await task->turns.enter();
+    if (task->live()) co_await commit_task(*core_, *task);
+  }
+  co_return report_task(*core_, id, task.get(), detail);
+}
+
+Async<std::string> Engine::abort(TaskId id, Error cause, Detail detail) {
+  const std::shared_ptr<Task> task = core_->find(id);
+  if (task) {
+    co_await abort_running(*core_, task, cause);
+    co_await task->turns.enter();  // A rollback on failure may be under way.
+  }
+  co_return report_task(*core_, id, task.get(), detail);
+}
+
+Async<std::string> Engine::cancel(TaskId id, Error cause) {
+  const std::shared_ptr<Task> task = open_task(id, "running");
+  if (!task->live()) {
+    if (!task->progress) reject("task {} is {}, not running", id, name_of(task->state));
+    task->interrupted = true;
+  }
+  co_return co_await abort(id, cause, Detail::outcomes);
+}
+
+void Engine::abandon(TaskId id, const Error& cause) {
+  const std::shared_ptr<Task> task = core_->find(id);
+  if (task && !task->abandoned) spawn(abort_running(*core_, task, cause));
+}
+
+void Engine::abandon_all(const Error& cause) {
+  const auto tasks = core_->tasks;
+  for (const auto& entry : tasks) abandon(entry.first, cause);
+}
+
+Async<std::string> Engine::roll_back(TaskId id, Remedy remedy, Caller caller) {
+  const std::shared_ptr<Task> task = open_task(id, "held");
+  const Turnstile::Turn turn = co_await task->turns.enter();
+  require_held(*task);
+  co_await roll_back_held(*core_, *task, remedy, caller);
+  if (!task->setback.empty()) co_await keep_held(*core_, *task);
+  co_return report_task(*core_, id, task.get(), Detail::summary);
+}
+
+Async<std::string> Engine::release(TaskId id, Remedy remedy, Caller caller) {
+  const std::shared_ptr<Task> task = open_task(id, "held");
+  const Turnstile::Turn turn = co_await task->turns.enter();
+  require_held(*task);
+  co_await release_held(*core_, *task, remedy, caller);
+  co_return report_task(*core_, id, task.get(), Detail::summary);
+}
+
+Async<std::string> Engine::read_devices(Selector selector, Invocation invocation, Caller caller) {
+  device::Job job = {.function = caller.library->function(invocation.function),
+                     .arguments = std::move(invocation.arguments),
+                     .library = caller.library,
+                     .access = caller.access};
+  if (job.function.kind != rollback::Kind::test)
+    reject("f_{} does more than read, so it runs only in a task", job.function.name);
+  job.function.timeout = invocation.timeout.value_or(job.function.timeout);
+  const Names devices = select_committed(selector, core_->inventory);
+  const network::Draft view(core_->inventory);
+  FanOut fan_out(*core_, std::move(job), devices, [&](const std::string& name) { return view.device(name); });
+
+  JsonWriter out;
+  out.open('{').key("devices").open('[');
+  const FanOut::Complete complete = [&](std::size_t index, device::Call& call) {
+    if (fan_out.driver(index).needs_links()) call.links = describe_links(view, call.device);
+  };
+  const FanOut::Take take = [&](std::size_t index, device::Reply& reply) {
+    out.open('{').key("name").string(devices[index]).key("outcome").string(name_of(reply.outcome));
+    out.key("output").string(reply.output).key("message").string(reply.message).close('}');
+    return true;
+  };
+  const FanOut::Indexes all = fan_out.all();
+  co_await fan_out.ask(device::Action::read, all, complete, take);
+  co_return out.close(']').close('}').take();
+}
+
+std::string Engine::report(TaskId id, Detail detail) const {
+  return report_task(*core_, id, core_->find(id).get(), detail);
+}
+
+std::string Engine::report_tasks(const store::Page& page, bool open_only) const {
+  JsonWriter out;
+  out.open('{').key("tasks").open('[');
+  for (const store::TaskRow& row : open_only ? core_->store.open_tasks() : core_->store.tasks(page)) {
+    const std::shared_ptr<Task> task = core_->find(row.id);
+    out.raw(task ? summarize(*core_, *task, task->state) : row.summary);
+  }
+  return out.close(']').close('}').take();
+}
+
+std::string Engine::report_history(std::string_view device) const {
+  return engine::report_history(*core_, device);
+}
+
+Json Engine::report_locks() const { return core_->locks.report(); }
+
+const network::Inventory& Engine::inventory() const { return core_->inventory; }
+
+void Engine::set_policy(lock::Policy policy) {
+  core_->locks.set_policy(policy);
+  core_->deliver_verdicts();
+}
+
+}  // namespace interlock::engine

@@ -1,0 +1,105 @@
+#include "engine/remedies.hpp"
+
+#include "engine/selection.hpp"
+#include "engine/settlement.hpp"
+#include "engine/undoing.hpp"
+
+namespace interlock::engine {
+namespace {
+
+struct Choice {
+  Names devices;  // All that leave: also those that the task has only locked.
+  Names written;
+  bool last = false;  // Nothing that the task wrote stays behind.
+};
+
+Choice choose_devices(const Core& core, const Task& task, const Remedy& remedy) {
+  const Names unsettled = unsettled_devices(task);
+  Choice choice = {unsettled, unsettled, true};
+  if (remedy.devices) {
+    const region::Region region = region_of(*remedy.devices, core.inventory);
+    const TextSet settled = task.log.devices_in(Step::Role::settle);
+    choice.devices = task.draft.devices(region);
+    std::ranges::copy_if(unsettled, std::back_inserter(choice.devices),
+                         [&](const auto& name) { return region.contains(name); });
+    sort_distinct(choice.devices);
+    std::erase_if(choice.devices, [&](const std::string& device) {
+      const network::Record* const record = task.draft.device(device);
+      return !task.covers(device, Mode::shared) || settled.contains(device) ||
+             (record != nullptr && !remedy.devices->filter.passes(record->attributes));
+    });
+    if (choice.devices.empty()) reject("{} matches no device that task {} holds", region.label(), task.id);
+    choice.written.clear();
+    std::ranges::set_intersection(choice.devices, unsettled, std::back_inserter(choice.written));
+    choice.last = choice.written.size() == unsettled.size();
+  }
+  for (const auto& [device, borrower] : task.lent) {
+    if (choice.last || std::ranges::binary_search(choice.devices, device)) {
+      fail(Error::Kind::refused, "task {} has taken over {} from task {}, and must end first", borrower,
+           device, task.id);
+    }
+  }
+  return choice;
+}
+
+std::vector<rollback::Undo> plan_for(const Task& task, const Names& devices) {
+  std::vector<rollback::Undo> plan = remaining_plan(task.log);
+  for (rollback::Undo& undo : plan) {
+    std::erase_if(undo.devices,
+                  [&](const std::string& device) { return !std::ranges::binary_search(devices, device); });
+  }
+  std::erase_if(plan, [](const rollback::Undo& undo) { return undo.devices.empty(); });
+  return plan;
+}
+
+// The devices that the plan cannot restore. Throws unless the remedy accepts that.
+Names beyond_repair(const Task& task, const std::vector<rollback::Undo>& plan, const Remedy& remedy) {
+  Names devices;
+  for (const rollback::Undo& undo : plan) {
+    const Step& step = task.log.steps()[undo.step];
+    if (step.kind != rollback::Kind::irreversible) continue;
+    if (!remedy.skip_irreversible) {
+      fail(Error::Kind::failed, "{} cannot be undone on {}; --skip-irreversible undoes the rest", step.op,
+           list_some(undo.devices));
+    }
+    devices.insert(devices.end(), undo.devices.begin(), undo.devices.end());
+  }
+  sort_distinct(devices);
+  return devices;
+}
+
+Async<> settle_choice(Core& core, Task& task, const Choice& choice, std::string how, network::Draft& writes,
+                      const Caller& caller) {
+  Settlement settlement = {how, caller.user, choice.devices, writes};
+  if (choice.last) settlement.ending = last_state(task, how);
+  co_await settle(core, task, settlement);
+}
+
+}  // namespace
+
+Async<> roll_back_held(Core& core, Task& task, const Remedy& remedy, const Caller& caller) {
+  const Choice choice = choose_devices(core, task, remedy);
+  task.interrupted = false;
+  task.setback.clear();
+  try {
+    const std::vector<rollback::Undo> plan = plan_for(task, choice.written);
+    const Names unrestored = beyond_repair(task, plan, remedy);
+    co_await run_plan(core, task, plan, caller, remedy.assume_ended);
+    network::Draft marks(core.inventory);
+    mark_out_of_sync(task, unrestored, marks);
+    co_await settle_choice(core, task, choice, "roll-back", marks, caller);
+  } catch (const Error& error) {
+    task.setback = error.what();
+  }
+  task.progress.reset();
+}
+
+Async<> release_held(Core& core, Task& task, const Remedy& remedy, const Caller& caller) {
+  const Choice choice = choose_devices(core, task, remedy);
+  network::Draft writes = writes_to(core, standing_writes(task), choice.devices);
+  mark_out_of_sync(task, choice.written, writes);
+  task.setback.clear();
+  co_await settle_choice(core, task, choice, "release", writes, caller);
+}
+
+}  // namespace interlock::engine

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "device/job.hpp"
+#include "lock/claim.hpp"
+#include "network/filter.hpp"
+
+// What callers ask of the engine.
+
+namespace interlock::engine {
+
+using lock::Mode;
+using lock::TaskId;
+using Names = std::vector<std::string>;
+
+// Which devices a user means.
+struct Selector {
+  std::optional<std::string> pattern;  // Or else `names`.
+  Names names;
+  network::Filter filter;
+  bool snapshot = false;  // Read the last committed state, with no lock.
+  bool create = false;    // The devices need not exist yet.
+};
+
+// Who asks, and with what.
+struct Caller {
+  std::string user;
+  std::shared_ptr<const device::Access> access;
+  std::shared_ptr<const device::Library> library;
+};
+
+struct Options {
+  std::string name = "task";
+  Names arguments;  // For the audit trail only.
+  bool dry_run = false;
+  bool urgent = false;
+  bool roll_back_on_failure = false;
+  bool assume_ended = false;  // A person says that operations in doubt on its devices have ended.
+  std::size_t failure_budget = 0;
+  Duration lock_timeout = std::chrono::minutes(15);
+  std::optional<Duration> lease;  // The task fails once no request has been in progress for this long.
+  std::optional<TaskId> takes_over;
+  std::optional<TaskId> retry_of;  // Keeps that task's age, and asks for all its locks at once.
+  std::optional<Json> expect;      // The effects of a dry run; anything else is refused.
+
+  // A rollout: the task is confined to the next `each` devices of `over`, or else of its first region.
+  std::size_t each = 0;
+  std::optional<Selector> over;
+  std::optional<TaskId> follows;  // The rollout's previous task.
+};
+
+struct Invocation {
+  std::string function;
+  Json arguments = Json::object();
+  std::optional<bool> atomic;
+  std::optional<Duration> timeout;
+};
+
+// How to roll back or release a held task.
+struct Remedy {
+  std::optional<Selector> devices;  // By default, all.
+  bool assume_ended = false;
+  bool skip_irreversible = false;
+};
+
+// How much to say of a task.
+enum class Detail {
+  summary,
+  outcomes,  // Also each device's outcome, and a dry run's effects.
+  steps,     // Also the whole audit trail.
+};
+
+}  // namespace interlock::engine

@@ -1,0 +1,109 @@
+#include "engine/transaction.hpp"
+
+#include "engine/application.hpp"
+#include "engine/areas.hpp"
+#include "engine/effects.hpp"
+#include "engine/locking.hpp"
+
+namespace interlock::engine {
+namespace {
+
+// Edits need not be durable before a device is touched or the task commits, but should not pile up in memory.
+constexpr std::size_t kMostUnwritten = 1 << 20;
+
+void require_writable(const Task& task) {
+  if (task.failure) fail(task.failure->kind(), "the task can write no more: {}", task.failure->what());
+}
+
+void require_lock(const Task& task, const network::Change& change) {
+  for (const std::string& device : change.devices()) {
+    if (!task.options.dry_run && !task.covers(device, Mode::exclusive))
+      reject("{} is not locked for writing", device);
+  }
+}
+
+}  // namespace
+
+Transaction::Transaction(Core& core, std::shared_ptr<Task> task, Turnstile::Turn turn)
+    : core_(&core), task_(std::move(task)), turn_(std::move(turn)), committed_(core.inventory) {}
+
+Transaction::~Transaction() {
+  if (task_) task_->last_seen = core_->loop.now();
+}
+
+const Options& Transaction::options() const { return task_->options; }
+
+const Caller& Transaction::caller() const { return task_->caller; }
+
+AreaId Transaction::open(Selector selector) { return open_area(*core_, *task_, std::move(selector)); }
+
+const region::Region& Transaction::region(AreaId area) const { return area_of(*task_, area).region; }
+
+Async<> Transaction::lock(std::vector<std::pair<AreaId, Mode>> wanted) {
+  return lock_areas(*core_, *task_, std::move(wanted));
+}
+
+Async<Names> Transaction::devices(AreaId area, Mode mode) {
+  if (mode == Mode::exclusive) require_writable(*task_);
+  std::vector<std::pair<AreaId, Mode>> wanted = {{area, mode}};
+  co_await lock(std::move(wanted));
+  co_return devices_of(*core_, *task_, area_of(*task_, area));
+}
+
+bool Transaction::has_given_up_on(const std::string& device) const {
+  return std::ranges::binary_search(task_->tolerated, device);
+}
+
+Async<> Transaction::lock_names(Names names) {
+  require_writable(*task_);
+  std::vector<lock::Claim> claims;
+  if (!names.empty()) claims.push_back({region::Region::from_names(std::move(names)), Mode::exclusive});
+  return acquire(*core_, *task_, std::move(claims));
+}
+
+const network::Draft& Transaction::view() const { return task_->draft; }
+
+const network::Draft& Transaction::view(AreaId area) const {
+  return area_of(*task_, area).selector.snapshot ? committed_ : task_->draft;
+}
+
+Async<> Transaction::edit(std::string op, std::vector<network::Change> changes) {
+  Task& task = *task_;
+  require_writable(task);
+  if (changes.empty()) co_return;
+  std::size_t applied = 0;
+  try {
+    for (; applied < changes.size(); ++applied) {
+      require_lock(task, changes[applied]);
+      task.draft.apply(changes[applied]);
+    }
+    note_edit(task, op, changes);
+  } catch (const Error&) {
+    while (applied > 0) task.draft.revert(changes[--applied]);
+    throw;
+  }
+  const std::size_t step =
+      task.log.add_step({.op = std::move(op), .undo = "restore", .at = core_->loop.now()});
+  task.log.add_changes(step, std::move(changes));
+  if (task.log.unwritten_bytes() <= kMostUnwritten) co_return;
+  try {
+    co_await core_->flush(task);
+  } catch (const Error& error) {
+    task.doom(error);
+    throw;
+  }
+}
+
+Async<Transaction::Applied> Transaction::apply(AreaId area, Invocation invocation) {
+  const device::Function& function = task_->caller.library->function(invocation.function);
+  Names names;
+  if (function.kind == rollback::Kind::test) {
+    names = devices_of(*core_, *task_, area_of(*task_, area));
+  } else {
+    names = co_await devices(area, Mode::exclusive);
+  }
+  Application application(*core_, *task_, function, std::move(invocation), names);
+  co_return co_await application.run();
+}
+
+}  // namespace interlock::engine

@@ -1,0 +1,190 @@
+#include "engine/undoing.hpp"
+
+#include <ranges>
+
+#include "engine/fan_out.hpp"
+
+namespace interlock::engine {
+namespace {
+
+using rollback::Kind;
+using rollback::Undo;
+
+// By step, the devices on which it has been undone.
+std::map<std::size_t, TextSet> undone_devices(const Log& log) {
+  std::map<std::size_t, TextSet> undone;
+  for (const Step& step : log.steps()) {
+    if (step.role != Step::Role::undo) continue;
+    for (const Attempt& attempt : step.attempts) {
+      if (succeeded(attempt.outcome)) undone[step.undoes].insert(attempt.device);
+    }
+  }
+  return undone;
+}
+
+rollback::Done as_done(const Step& step) {
+  if (step.role != Step::Role::work) return {};
+  rollback::Done done = {step.kind, step.op, step.undo, to_text(step.arguments)};
+  if (step.kind == Kind::edit || step.kind == Kind::observe) {
+    for (const network::Change& change : step.changes) {
+      for (std::string& device : change.devices()) done.effects.push_back({std::move(device)});
+    }
+    return done;
+  }
+  for (const Attempt& attempt : step.attempts) {
+    if (step.kind == Kind::test || attempt.touched()) {
+      done.effects.push_back({attempt.device, succeeded(attempt.outcome), attempt.idle});
+    }
+  }
+  return done;
+}
+
+// The devices' records as they were when a step had just run. Its undo reaches them as the step itself did,
+// even if the plan has by then restored their address or taken them out of the inventory.
+TextMap<std::optional<network::Record>> records_after(const Task& task, std::size_t step,
+                                                      const Names& devices) {
+  TextMap<std::optional<network::Record>> records;
+  for (const std::string& device : devices) {
+    const network::Record* const record = task.draft.device(device);
+    records[device] = record != nullptr ? std::optional(*record) : std::nullopt;
+  }
+  for (std::size_t later = task.log.steps().size() - 1; later > step; --later) {
+    for (const network::Change& change : task.log.steps()[later].changes | std::views::reverse) {
+      const auto record = records.find(change.key);
+      if (change.subject == network::Subject::device && record != records.end())
+        change.revert(record->second);
+    }
+  }
+  return records;
+}
+
+// The devices of one step of a plan, reached as that step reached them.
+struct Targets {
+  Targets(Core& core, const Task& task, std::size_t step, const Names& devices, const Caller& caller)
+      : records(records_after(task, step, devices)),
+        fan_out(core, job_of(task, task.log.steps()[step], caller), devices,
+                [this](const std::string& device) { return &records.at(device).value(); }) {}
+
+  TextMap<std::optional<network::Record>> records;
+  FanOut fan_out;
+};
+
+Async<> require_no_doubt(Core& core, const Task& task, const std::vector<Undo>& plan, const Caller& caller) {
+  TextSet planned;
+  for (const Undo& undo : plan) planned.insert(undo.devices.begin(), undo.devices.end());
+  std::map<std::size_t, Names> doubtful;
+  for (const auto& [device, last] : last_writes(task.log)) {
+    if (last.second->outcome == device::Outcome::unknown && planned.contains(device))
+      doubtful[last.first].push_back(device);
+  }
+  for (auto& [number, devices] : doubtful) {
+    sort_distinct(devices);
+    TextMap<std::string> operations;
+    for (const std::string& device : devices) operations[device] = operation_name(task, number);
+    const Step& step = task.log.steps()[number];
+    Targets targets(core, task, step.role == Step::Role::undo ? step.undoes : number, devices, caller);
+    co_await targets.fan_out.require_ended(operations);
+  }
+}
+
+std::size_t add_undo_step(Core& core, Task& task, const Undo& undo, const Caller& caller,
+                          device::Outcome outcome) {
+  const Step& done = task.log.steps()[undo.step];
+  Step step = {.role = Step::Role::undo,
+               .kind = done.kind,
+               .op = done.undo,
+               .by = caller.user,
+               .at = core.loop.now(),
+               .undoes = undo.step};
+  step.add_devices(undo.devices, outcome);
+  return task.log.add_step(std::move(step));
+}
+
+Async<> undo_on_devices(Core& core, Task& task, const Undo& undo, const Caller& caller) {
+  Targets targets(core, task, undo.step, undo.devices, caller);
+  const std::vector<Attempt>& done = task.log.steps()[undo.step].attempts;
+  const std::size_t step = add_undo_step(core, task, undo, caller, device::Outcome::not_attempted);
+  std::optional<network::Draft> standing;
+  if (!targets.fan_out.job().function.run.empty()) standing = standing_writes(task);
+  const FanOut::Complete complete = [&](std::size_t /*index*/, device::Call& call) {
+    const network::Record* const restored = standing ? standing->device(call.device) : nullptr;
+    if (standing) call.restored = restored != nullptr ? attributes_for_driver(*restored) : call.record.attributes;
+    call.saved = std::ranges::lower_bound(done, call.device, {}, &Attempt::device)->saved;
+  };
+  const FanOut::Take take = [&](std::size_t index, device::Reply& reply) {
+    task.log.attempt(step, index).commands = std::move(reply.commands);
+    return succeeded(reply.outcome);
+  };
+  const std::function<void()> nothing = [] {};
+  const FanOut::Indexes all = targets.fan_out.all();
+  co_await targets.fan_out.write(task, step, device::Action::undo, all, complete, take, nothing);
+  if (const auto failures = describe_failures(task.log.steps()[step]))
+    throw Error(Error::Kind::failed, *failures);
+}
+
+}  // namespace
+
+std::vector<Undo> remaining_plan(const Log& log) {
+  std::vector<rollback::Done> done;
+  for (const Step& step : log.steps()) done.push_back(as_done(step));
+  std::vector<Undo> plan = rollback::plan(done);
+  const TextSet settled = log.devices_in(Step::Role::settle);
+  std::map<std::size_t, TextSet> undone = undone_devices(log);
+  for (Undo& undo : plan) {
+    const TextSet& finished = undone[undo.step];
+    std::erase_if(undo.devices,
+                  [&](const auto& device) { return settled.contains(device) || finished.contains(device); });
+  }
+  std::erase_if(plan, [](const Undo& undo) { return undo.devices.empty(); });
+  return plan;
+}
+
+Async<> run_plan(Core& core, Task& task, const std::vector<Undo>& plan, const Caller& caller,
+                 bool assume_ended) {
+  if (!assume_ended) co_await require_no_doubt(core, task, plan, caller);
+  for (const Undo& undo : plan) {
+    const Kind kind = task.log.steps()[undo.step].kind;
+    if (!rollback::writes_device(kind)) {
+      // The edits were never committed, so it is enough to note that they no longer stand.
+      add_undo_step(core, task, undo, caller, device::Outcome::changed);
+    } else if (kind != Kind::irreversible) {
+      co_await undo_on_devices(core, task, undo, caller);
+    }
+  }
+}
+
+network::Draft standing_writes(const Task& task) {
+  network::Draft draft = task.draft;
+  const TextSet settled = task.log.devices_in(Step::Role::settle);
+  const std::map<std::size_t, TextSet> undone = undone_devices(task.log);
+  for (const auto& entry : undone | std::views::reverse) {
+    for (const network::Change& change : task.log.steps()[entry.first].changes | std::views::reverse) {
+      const Names devices = change.devices();
+      const auto in = [&](const TextSet& set) {
+        return std::ranges::any_of(devices, [&](const std::string& device) { return set.contains(device); });
+      };
+      if (in(entry.second) && !in(settled)) draft.revert(change);
+    }
+  }
+  return draft;
+}
+
+TextMap<std::pair<std::size_t, const Attempt*>> last_writes(const Log& log) {
+  TextMap<std::pair<std::size_t, const Attempt*>> last;
+  for (std::size_t step = 0; step < log.steps().size(); ++step) {
+    for (const Attempt& attempt : log.steps()[step].attempts) {
+      if (attempt.touched()) last[attempt.device] = {step, &attempt};
+    }
+  }
+  return last;
+}
+
+device::Job job_of(const Task& task, const Step& step, const Caller& caller) {
+  return {.function = task.caller.library->function(step.op),
+          .arguments = step.arguments,
+          .atomic = step.stage != Step::Stage::plain,
+          .library = task.caller.library,
+          .access = caller.access};
+}
+
+}  // namespace interlock::engine

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/core.hpp"
+#include "rollback/plan.hpp"
+
+namespace interlock::engine {
+
+// What is still to undo: the plan for the whole log, less what has been undone and the devices that have
+// left.
+std::vector<rollback::Undo> remaining_plan(const Log& log);
+
+// Runs the steps in order, passing over irreversible ones. Throws at the first failure; what was undone until
+// then is in the log, so the plan that remains takes up from there.
+Async<> run_plan(Core& core, Task& task, const std::vector<rollback::Undo>& plan, const Caller& caller,
+                 bool assume_ended);
+
+// The task's draft without the writes that were undone.
+network::Draft standing_writes(const Task& task);
+
+// The latest write to each device, a rollback's included, as the index of its step and the attempt.
+TextMap<std::pair<std::size_t, const Attempt*>> last_writes(const Log& log);
+
+// A job, with no calls, that goes on with one of the task's steps.
+device::Job job_of(const Task& task, const Step& step, const Caller& caller);
+
+}  // namespace interlock::engine

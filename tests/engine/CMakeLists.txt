@@ -1,0 +1,1 @@
+interlock_test(engine interlock::engine interlock::sim)
