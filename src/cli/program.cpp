@@ -57,6 +57,25 @@ std::string usage_fault(const CLI::App& root, const CLI::ParseError& error) {
                      unknown.empty() ? error.what() : "unknown command or argument " + unknown.front(), path);
 }
 
+// The words after `run FILE` are the script's, from "--" or from the first option that is not Interlock's
+// own.
+void parse_words(CLI::App& app, const std::vector<std::string>& words) {
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::ExtrasError&) {
+    CLI::App* const run = app.get_subcommand("run");
+    if (run->count("FILE") == 0) throw;
+    const auto file = std::ranges::find(words, run->get_option("FILE")->results().front());
+    const auto unknown = std::ranges::find(words, app.remaining(true).front());
+    const auto split = std::min(unknown, std::find(file, words.end(), "--"));
+    if (split < file || split == words.end()) throw;
+    app.parse(std::vector(std::make_reverse_iterator(split), words.rend()));
+    run->get_option("ARG")
+        ->add_result(std::vector(split + (*split == "--" ? 1 : 0), words.end()))
+        ->run_callback();
+  }
+}
+
 }  // namespace
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {
@@ -106,13 +125,17 @@ int run_program(int argc, char** argv) {
   Command root(app, chosen);
   root.option("-C", &console.folder, "The workspace (default: the current folder, or one above it)")
       .option("--json", &console.json, "Print one JSON document, on failure too");
+  add_workspace_commands(root);
   add_inventory_commands(root);
+  add_run_commands(root);
+  add_task_commands(root);
+  add_sim_commands(root);
   add_region_commands(root);
   add_schedule_commands(root);
   add_device_commands(root);
   add_lab_commands(root);
   try {
-    app.parse(argc, argv);
+    parse_words(app, {argv + 1, argv + argc});
     return chosen(console);
   } catch (const CLI::Success& help) {
     return app.exit(help);

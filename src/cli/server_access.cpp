@@ -1,0 +1,35 @@
+#include "cli/server_access.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace interlock::cli {
+
+client::Client connect(const Console& console) {
+  return client::Client::connect(workspace::Workspace::find(console.folder), own_program());
+}
+
+void print_answer(const Console& console, const std::string& answer, std::string (*text)(const Json&)) {
+  print(console.json ? answer : printable(text(Json::parse(answer))));
+  if (console.json) print("\n");
+}
+
+void DeviceChoice::add_filter_options(Command& command) {
+  command.option("--where", &where, "Only devices with this attribute, as NAME=VALUE; may be repeated")
+      .option("--group", &groups, "Only devices in this group; may be repeated");
+}
+
+Json DeviceChoice::selector() const { return {{"pattern", pattern}, {"where", read_assignments(where)}, {"groups", groups}}; }
+
+Json read_assignments(const std::vector<std::string>& words) {
+  Json object = Json::object();
+  for (const std::string& word : words) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos) reject("expected NAME=VALUE, but {} has no =", word);
+    object[word.substr(0, equals)] = word.substr(equals + 1);
+  }
+  return object;
+}
+
+}  // namespace interlock::cli

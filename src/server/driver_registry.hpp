@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "device/driver.hpp"
+#include "sim/simulator.hpp"
+
+namespace interlock::server {
+
+bool is_simulated(const network::Attributes& attributes, const device::Access& access);
+
+// The server's drivers, each made when it is first needed.
+class DriverRegistry final : public device::Drivers {
+ public:
+  DriverRegistry(Loop& loop, Path state_folder) : loop_(loop), state_folder_(std::move(state_folder)) {}
+
+  device::Driver& choose(std::string_view device, const network::Attributes& attributes, const device::Function& function,
+                         const device::Access& access) override;
+
+  sim::Simulator& simulator();
+
+ private:
+  using Factory = std::unique_ptr<device::Driver> (*)();
+
+  Loop& loop_;
+  Path state_folder_;
+  std::optional<sim::Simulator> simulator_;
+  std::map<Factory, std::unique_ptr<device::Driver>> drivers_;
+};
+
+}  // namespace interlock::server

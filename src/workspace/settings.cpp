@@ -1,0 +1,74 @@
+#include "workspace/settings.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/yaml.hpp"
+
+namespace interlock::workspace {
+namespace {
+
+struct Setting {
+  std::string_view name;
+  std::string_view expected;
+  bool (*fits)(const Json& value);
+};
+
+bool is_mapping(const Json& value) { return value.is_object(); }
+bool is_text(const Json& value) { return value.is_string(); }
+bool is_seconds(const Json& value) { return value.is_number() && value >= 0; }
+
+bool is_lock_settings(const Json& value) {
+  const auto fits = [](const auto& item) {
+    if (item.key() == "policy") return item.value() == "fifo" || item.value() == "ldsf";
+    return item.key() == "timeout" && is_seconds(item.value());
+  };
+  return value.is_object() && std::all_of(value.items().begin(), value.items().end(), fits);
+}
+
+constexpr std::array kSettings = {
+    Setting{"simulated", "true or false", [](const Json& value) { return value.is_boolean(); }},
+    Setting{"locks", "a mapping with `policy` (fifo or ldsf) and `timeout` (seconds)", is_lock_settings},
+    Setting{"on_held", "a shell command", is_text},
+    Setting{"idle_timeout", "a number of seconds", is_seconds},
+    Setting{"python", "the path of a Python 3", is_text},
+    Setting{"connection", "a mapping", is_mapping},
+    Setting{"secrets", "a mapping", is_mapping},
+    
+};
+
+}  // namespace
+
+std::string first_settings(bool simulated) {
+  return fmt::format(R"(# When true, every device is simulated, whatever its attributes say.
+simulated: {}
+
+# locks:
+#   timeout: 900        # Seconds that a task waits for a lock.
+# on_held: ./page.sh    # Run, with the task as JSON on standard input, when a task needs a person.
+# connection:           # Defaults for reaching devices.
+#   username: admin
+)", simulated);
+}
+
+Json read_settings(const std::string& text, const std::string& file) {
+  const Json given = parse_yaml(text, file);
+  if (!given.is_null() && !given.is_object()) reject("{}: settings are lines of the form `name: value`", file);
+  Json settings = Json::object();
+  for (const auto& item : given.items()) {
+    const auto* setting = std::ranges::find(kSettings, item.key(), &Setting::name);
+    if (setting == kSettings.end()) {
+      std::vector<std::string_view> names;
+      std::ranges::transform(kSettings, std::back_inserter(names), &Setting::name);
+      reject("{}: unknown setting `{}`; the settings are {}", file, item.key(), list_some(names, names.size()));
+    }
+    if (item.value().is_null()) continue;
+    if (!setting->fits(item.value())) reject("{}: `{}` must be {}", file, item.key(), setting->expected);
+    settings[item.key()] = item.value();
+  }
+  return settings;
+}
+
+}  // namespace interlock::workspace
