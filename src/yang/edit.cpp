@@ -153,4 +153,13 @@ Node carried(const Node& from, const Node& to, Node onto) {
   return edited(std::move(onto), compare(from, &to, Removal::contents));
 }
 
+Node apart_from(const Node& tree, const Node& other) {
+  Node rest = tree.stem();
+  for (const auto& [theirs, mine, moved] : match_children(&other, &tree)) {
+    if (mine == nullptr || (theirs != nullptr && *mine == *theirs)) continue;
+    rest.children.push_back(theirs == nullptr ? *mine : apart_from(*mine, *theirs));
+  }
+  return rest;
+}
+
 }  // namespace interlock::yang

@@ -15,4 +15,7 @@ Node difference(const Node& from, const Node& to);
 // `onto`, changed as `from` was changed into `to`. What the two have in common stays as `onto` has it.
 Node carried(const Node& from, const Node& to, Node onto);
 
+// `tree` without what it has in common with `other`, but for the keys on the way to the rest.
+Node apart_from(const Node& tree, const Node& other);
+
 }  // namespace interlock::yang

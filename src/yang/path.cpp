@@ -142,9 +142,9 @@ Node Location::merging(std::vector<Node> nodes) const {
   return wrap(std::move(nodes), Node::Operation::merge);
 }
 
-Node Location::removing(const Node& tree) const {
+Node Location::clearing(const Node& tree, Node::Operation operation) const {
   std::vector<Node> removals;
-  for (const Node& node : find(tree)) removals.emplace_back(node.stem()).operation = Node::Operation::remove;
+  for (const Node& node : find(tree)) removals.emplace_back(node.stem()).operation = operation;
   return wrap(std::move(removals), Node::Operation::pass);
 }
 

@@ -26,6 +26,7 @@ class Location {
   // Throws an `input` error that points at the fault.
   Location(const Definition& root, std::string_view path);
 
+  const Definition& root() const { return *steps_.front().definition; }
   const Definition& definition() const { return *definition_; }
   bool names_all_entries() const { return definition_->repeats() && steps_.back().definition != definition_; }
 
@@ -38,8 +39,8 @@ class Location {
   // The edit that merges `nodes`, which are of this definition.
   Node merging(std::vector<Node> nodes) const;
 
-  // The edit that removes what `tree` has there.
-  Node removing(const Node& tree) const;
+  // The edit that gives each node that `tree` has there the operation, and no children.
+  Node clearing(const Node& tree, Node::Operation operation) const;
 
  private:
   Node wrap(std::vector<Node> nodes, Node::Operation operation) const;

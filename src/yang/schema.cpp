@@ -108,13 +108,24 @@ class Compiler {
 
 }  // namespace
 
-Schema::Schema(const std::vector<Module>& modules, const Source& source, Faults known_faults) : context_(nullptr, ly_ctx_destroy) {
+Schema::Schema(const std::vector<Module>& modules, const Source& source, Faults known_faults)
+    : context_(nullptr, ly_ctx_destroy) {
   Compiler compiler(source);
   compiler.faults = std::move(known_faults);
   compiler.add(modules);
   context_ = std::move(compiler.context);
   faults_ = std::move(compiler.faults);
   if (context_) define_all(root_, *context_);
+}
+
+std::string Schema::describe_faults() const {
+  constexpr std::size_t kShown = 10;
+  std::string text;
+  std::size_t count = 0;
+  for (const auto& [name, fault] : faults_) {
+    if (++count <= kShown) text += fmt::format("The module {} was left out: {}\n", name, fault);
+  }
+  return count > kShown ? fmt::format("{}So were {} more.\n", text, count - kShown) : text;
 }
 
 }  // namespace interlock::yang

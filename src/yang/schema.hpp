@@ -37,6 +37,9 @@ class Schema {
 
   const Faults& faults() const { return faults_; }
 
+  // For people: a line for each of the first few.
+  std::string describe_faults() const;
+
  private:
   std::unique_ptr<ly_ctx, void (*)(ly_ctx*)> context_;
   Definition root_;

@@ -1,0 +1,2 @@
+interlock_test(yang interlock::yang)
+target_link_libraries(yang_test PRIVATE yang)
