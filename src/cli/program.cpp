@@ -134,6 +134,10 @@ int run_program(int argc, char** argv) {
   add_schedule_commands(root);
   add_device_commands(root);
   add_lab_commands(root);
+  add_service_commands(root);
+  add_plan_commands(root);
+  add_p4_commands(root);
+  add_fabric_commands(root);
   try {
     parse_words(app, {argv + 1, argv + argc});
     return chosen(console);
