@@ -5,7 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "cli/region_commands.hpp"
+#include "cli/server_access.hpp"
+#include "schedule/device_list.hpp"
 #include "schedule/generator.hpp"
+#include "schedule/history.hpp"
 
 namespace interlock::cli {
 namespace {
@@ -15,7 +19,7 @@ constexpr const char* kWorkloadFolderHelp = "The folder for trace.csv and device
 int save_workload(const schedule::Workload& workload, const std::string& folder, const Console& console) {
   const std::string trace = write_into(folder, "trace.csv", write_trace(workload.trace));
   const std::string devices =
-      write_into(folder, "devices.txt", fmt::format("{}\n", fmt::join(workload.devices, "\n")));
+      write_into(folder, "devices.txt", schedule::write_device_list(workload.devices));
   console.result({{"tasks", workload.trace.tasks.size()},
                   {"devices", workload.devices.size()},
                   {"trace_file", trace},
@@ -57,6 +61,14 @@ void add_generate_command(Command& schedule) {
       .action(options, generate_workload);
 }
 
+int export_history(const std::string& folder, const Console& console) {
+  client::Client client = connect(console);
+  schedule::History history;
+  const Json listing = client.get("/tasks");
+  for (const Json& task : listing.at("tasks")) history.add(client.get(client::task_path(task.at("id"), "?detail=steps")));
+  return save_workload(std::move(history).finish(fetch_device_names(client, std::nullopt)), folder, console);
+}
+
 }  // namespace
 
 Path write_into(const Path& folder, const std::string& file, std::string_view content) {
@@ -67,6 +79,13 @@ Path write_into(const Path& folder, const std::string& file, std::string_view co
   return folder / file;
 }
 
-void add_workload_commands(Command& schedule) { add_generate_command(schedule); }
+void add_workload_commands(Command& schedule) {
+  add_generate_command(schedule);
+  const auto folder = std::make_shared<std::string>();
+  schedule.subcommand("export", "Write the workspace's own history as a trace")
+      .required("-o,--output", folder.get(), kWorkloadFolderHelp)
+      .example("interlock schedule export -o history")
+      .action(folder, export_history);
+}
 
 }  // namespace interlock::cli

@@ -105,6 +105,7 @@ bool Scheduler::may_start(Task& waiter, Time now) {
 void Scheduler::lend_urgency() {
   if (urgent_waiters_.empty() && borrowers_.empty()) return;
   std::vector<Task*> lenders;
+  lenders.reserve(urgent_waiters_.size());
   for (const TaskId id : urgent_waiters_) lenders.push_back(&tasks_.at(id));
   std::vector<TaskId> borrowers;
   for (const Task* task : all_blocking(lenders)) borrowers.push_back(task->id);

@@ -44,31 +44,31 @@ class Table {
 
   void set_policy(Policy policy);
 
-  void enter(TaskId task, Applicant applicant);
+  void enter(TaskId id, Applicant applicant);
 
   // Asks for all the claims together, or none. A task has one request at a time. What the task holds already
   // never stands in its way, and claims that its locks cover are granted at once. A request that times out or
   // is chosen to break a deadlock is withdrawn, and the task keeps what it holds.
-  void request(TaskId task, std::vector<Claim> claims, Time now, std::optional<Time> deadline);
+  void request(TaskId id, std::vector<Claim> claims, Time now, std::optional<Time> deadline);
 
   // Drops the task's request, if any, with no verdict.
-  void withdraw(TaskId task, Time now);
+  void withdraw(TaskId id, Time now);
 
   // Grants without asking, to put back the locks of a held task after a restart.
-  void restore(TaskId task, std::vector<Claim> claims, Time now);
+  void restore(TaskId id, std::vector<Claim> claims, Time now);
 
   // Notes that the task has touched a device. It then breaks a deadlock only if all in the cycle have.
-  void pin(TaskId task);
+  void pin(TaskId id);
 
   // Notes that the task waits for a person, perhaps for days. Those stuck behind it then keep nobody else
   // back. restore() implies it.
-  void hold(TaskId task, Time now);
+  void hold(TaskId id, Time now);
 
   // Takes devices out of all the locks that the task holds.
-  void surrender(TaskId task, const std::vector<std::string>& devices, Time now);
+  void surrender(TaskId id, const std::vector<std::string>& devices, Time now);
 
   // Releases everything. `completed` says that the run went to its end, so its duration is worth learning.
-  void leave(TaskId task, Time now, bool completed);
+  void leave(TaskId id, Time now, bool completed);
 
   // Teaches the table how long an earlier run held its locks.
   void learn(const std::string& name, Duration duration);
@@ -83,7 +83,7 @@ class Table {
   std::vector<Verdict> take_verdicts();
 
   // Whom the task's request waits for: the holders in its way or, if none, the waiters that it may not pass.
-  std::vector<TaskId> blockers(TaskId task) const;
+  std::vector<TaskId> blockers(TaskId id) const;
 
   // How many distinct regions are held or waited for.
   std::size_t region_count() const;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "region/syntax.hpp"
 
@@ -74,7 +75,7 @@ class Nondeterministic {
       case Syntax::Kind::character:
         return add({syntax.ranges, next});
       case Syntax::Kind::sequence:
-        for (auto part = parts.rbegin(); part != parts.rend(); ++part) next = build(*part, next);
+        for (std::size_t i = parts.size(); i > 0; --i) next = build(parts[i - 1], next);
         return next;
       case Syntax::Kind::choice: {
         Place entry = build(parts.front(), next);

@@ -37,7 +37,8 @@ class Product {
     std::u32string characters;
     for (std::size_t i = next_ - 1; i != 0; i = pairs_[i].parent) characters += readable(pairs_[i].range);
     std::string text;
-    for (auto c = characters.rbegin(); c != characters.rend(); ++c) append_character(text, *c);
+    std::ranges::reverse(characters);
+    for (const char32_t character : characters) append_character(text, character);
     return text;
   }
 

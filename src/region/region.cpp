@@ -45,7 +45,9 @@ Region Region::from_pattern(std::string_view pattern) {
   body->pattern = pattern;
   if (auto names = parse_literals(pattern)) {
     body->spelt = sorted_distinct(std::move(*names));
-  } else if (!(body->automata[0].automaton = compile(pattern))) {
+  } else if (auto automaton = compile(pattern)) {
+    body->automata[0].automaton = std::move(automaton);
+  } else {
     reject(
         "the pattern {} needs too large an automaton; use smaller counts, above all after .*, or list the "
         "names",

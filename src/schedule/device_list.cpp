@@ -1,5 +1,7 @@
 #include "schedule/device_list.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/csv.hpp"
@@ -33,6 +35,17 @@ region::NameIndex read_device_list(std::string_view text, std::string_view file)
   }
   if (devices.size() == 0) reject("{}: the file names no device", file);
   return devices;
+}
+
+std::string write_device_list(const std::vector<std::string>& names) {
+  std::string text = fmt::format("{}\n", fmt::join(names, "\n"));
+  if (text.find('#') == std::string::npos && !CsvReader::has_header(text, {"name"})) return text;
+  text = "name\n";
+  for (const std::string& name : names) {
+    append_csv_cell(text, name);
+    text += '\n';
+  }
+  return text;
 }
 
 }  // namespace interlock::schedule

@@ -160,8 +160,9 @@ class UnitLocks final : public Locks {
   }
 
   void count_dependent(Party& holder, Party& waiter, int change) const {
-    if (policy_ == lock::Policy::ldsf && (holder.dependents[&waiter] += change) == 0)
-      holder.dependents.erase(&waiter);
+    if (policy_ != lock::Policy::ldsf) return;
+    const int units = holder.dependents[&waiter] += change;
+    if (units == 0) holder.dependents.erase(&waiter);
   }
 
   // The size of the parties' dependency set, as it was when first asked for after the latest release.

@@ -13,7 +13,7 @@ inline std::string random_pattern(std::mt19937& random, int depth) {
   constexpr std::array kAtoms = {"a", "b", "c", "a", "b", "\\.", ".", ".*", "[ab]", "[^a]", "[b-d]"};
   constexpr std::array kRepeats = {"*", "+", "?", "{2}", "{1,3}", "{0,2}"};
   if (depth == 0) return kAtoms[random() % kAtoms.size()];
-  const std::string first = random_pattern(random, depth - 1);
+  std::string first = random_pattern(random, depth - 1);
   switch (random() % 6) {
     case 0:
       return first;

@@ -26,7 +26,7 @@ TEST(Relation, AgreesWithLibfaOnRandomPatterns) {
   for (int round = 0; round < 4000; ++round) {
     const std::string x = random_pattern(random, round % 4);
     const std::string y = random_pattern(random, round / 4 % 4);
-    SCOPED_TRACE(x + " and " + y);
+    SCOPED_TRACE(fmt::format("{} and {}", x, y));
     const Region a = Region::from_pattern(x);
     const Region b = Region::from_pattern(y);
     const Relation expected = libfa::relate(libfa_language(x), libfa_language(y));
