@@ -30,15 +30,14 @@ TEST_F(Scheduling, FifoChoosesTheOldest) { EXPECT_EQ(first_after_task_one(Policy
 TEST_F(Scheduling, LdsfChoosesWhoBlocksMost) { EXPECT_EQ(first_after_task_one(Policy::ldsf), "3 granted"); }
 
 TEST_F(Scheduling, LdsfCountsTransitiveAndContainmentDependencies) {
+  // Task 4 waits for task 2. Task 5 waits for a part of what task 3 holds, and task 6 for task 5.
   ask(1, writes("c1"));
-  ask(2, writes("a1"));
   ask(3, writes("b."));
-  ask(4, writes("a1"));
+  for (const TaskId task : {2, 4}) ask(task, writes("a1"));
   ask(5, writes("a2"));
   ask(5, writes("b1"));
   ask(6, writes("a2"));
-  ask(2, writes("c1"));
-  ask(3, writes("c1"));
+  for (const TaskId task : {2, 3}) ask(task, writes("c1"));
   EXPECT_EQ(leave(1), "3 granted");
 }
 

@@ -31,7 +31,8 @@ def matcher(devices):
             depth += {"(": 1, ")": -1}.get(token, 0)
             if token == "|" and depth == 0:
                 plain = None
-        return list(filter(re.compile(pattern).fullmatch, ending_in(plain[0].replace("\\", "") if plain else "")))
+        candidates = ending_in(plain[0].replace("\\", "") if plain else "")
+        return list(filter(re.compile(pattern).fullmatch, candidates))
 
     return match
 
@@ -69,5 +70,5 @@ def find_conflict(trace_file, devices_file, events_file):
 
 if __name__ == "__main__":
     conflict = find_conflict(*sys.argv[1:])
-    print("tasks {} and {} overlap on {}".format(*conflict) if conflict else "no two conflicting tasks overlapped")
+    print("tasks {} and {} overlap on {}".format(*conflict) if conflict else "no conflicting tasks overlap")
     sys.exit(1 if conflict else 0)

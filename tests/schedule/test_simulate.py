@@ -115,7 +115,8 @@ def test_the_papers_second_case_study(written):
 
 
 def test_an_option_finds_the_datacenter(written):
-    replay = written(HEADER + "0,10,write,x,a-ams\n0,10,write,x,b-ams\n0,10,write,x,a-fra\n", "a-ams\nb-ams\na-fra")
+    replay = written(HEADER + "0,10,write,x,a-ams\n0,10,write,x,b-ams\n0,10,write,x,a-fra\n",
+                     "a-ams\nb-ams\na-fra")
     assert "--datacenter-pattern" in replay("--locks", "datacenter", status=2)
     assert replay.starts("--locks", "datacenter", "--datacenter-pattern", r"-(\w+)$") == [0, 10, 0]
 
