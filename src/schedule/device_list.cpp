@@ -40,10 +40,10 @@ region::NameIndex read_device_list(std::string_view text, std::string_view file)
 std::string write_device_list(const std::vector<std::string>& names) {
   std::string text = fmt::format("{}\n", fmt::join(names, "\n"));
   if (text.find('#') == std::string::npos && !CsvReader::has_header(text, {"name"})) return text;
-  text = "name\n";
+  text = "name,kind\n";  // With one column, a device called `name` would be taken for the header again.
   for (const std::string& name : names) {
     append_csv_cell(text, name);
-    text += '\n';
+    text += ",device\n";
   }
   return text;
 }
