@@ -15,7 +15,7 @@ using device::Reply;
 struct Batch {
   device::Job job;
   device::Driver::Done done;
-  std::shared_ptr<Secrets> secrets;
+  Secrets secrets;
   std::vector<Reply> replies;
   std::size_t started = 0;
   std::size_t finished = 0;
@@ -23,7 +23,7 @@ struct Batch {
 
 Reply serve_call(Backend& backend, const Batch& batch, const device::Call& call) {
   const device::Job& job = batch.job;
-  Secrets& secrets = *batch.secrets;
+  Secrets secrets = batch.secrets;
   Request request = {job, call, secrets, Endpoint(call.device, call.record.attributes, *job.access, secrets),
                      deadline_in(job.function.timeout)};
   Reply reply;
@@ -104,10 +104,10 @@ class ThreadedDriver final : public device::Driver {
     const std::size_t calls = job.calls.size();
     if (calls == 0) return done({});
     const std::size_t limit = cap(*job.access);
-    auto secrets = std::make_shared<Secrets>(job.access);
+    if (!secrets_ || &secrets_->access() != job.access.get()) secrets_.emplace(job.access);
     const std::scoped_lock lock(crew_->mutex);
     crew_->queue.push_back(std::make_shared<Batch>(
-        Batch{std::move(job), std::move(done), std::move(secrets), std::vector<Reply>(calls)}));
+        Batch{std::move(job), std::move(done), *secrets_, std::vector<Reply>(calls)}));
     crew_->waiting_calls += calls;
     for (; crew_->threads < std::min(limit, crew_->busy + crew_->waiting_calls); ++crew_->threads) {
       std::thread([crew = crew_] { crew->work(); }).detach();
@@ -117,6 +117,7 @@ class ThreadedDriver final : public device::Driver {
 
  private:
   std::shared_ptr<Crew> crew_ = std::make_shared<Crew>();
+  std::optional<Secrets> secrets_;  // The last caller's, whose next job is likely to need the same.
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/plain_text.hpp"
 
 namespace interlock::remote {
 namespace {
@@ -20,11 +21,6 @@ std::optional<Attributes> connection_mapping(const Attributes& attributes) {
 Json default_setting(const device::Access& access, std::string_view name) {
   const auto defaults = access.settings.find("connection");
   return defaults != access.settings.end() && defaults->contains(name) ? defaults->at(name) : Json();
-}
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
-  return text;
 }
 
 }  // namespace
@@ -59,7 +55,8 @@ Endpoint::Endpoint(std::string device, const Attributes& attributes, const devic
 Json Endpoint::setting(std::string_view name) const {
   if (own_.find("$unresolved")) secrets_.resolve_all(own_.to_json(), "the attribute connection");
   Json value = own_.get(name);
-  if (value.is_null() || value == "") value = default_setting(access_, name);
+  if ((value.is_null() || value == "") && own_.find("defaults") != "false")
+    value = default_setting(access_, name);
   return secrets_.resolve_all(std::move(value), fmt::format("the setting {}", name));
 }
 

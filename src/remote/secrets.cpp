@@ -69,16 +69,18 @@ std::string Secrets::fetch(const std::string& reference) const {
 
 std::string Secrets::resolve(const std::string& text) {
   if (!is_secret(text)) return text;
-  const std::scoped_lock lock(fetching_);
-  if (!values_.contains(text) && !faults_.contains(text)) {
+  auto& [mutex, values, faults] = *fetched_;
+  const std::scoped_lock lock(mutex);
+  if (!values.contains(text) && !faults.contains(text)) {
     try {
-      hide(values_.emplace(text, fetch(text)).first->second);
+      values.emplace(text, fetch(text));
     } catch (const Error& error) {
-      faults_.emplace(text, error.what());
+      faults.emplace(text, error.what());
     }
   }
-  if (faults_.contains(text)) reject("cannot resolve {}: {}", text, faults_[text]);
-  return values_[text];
+  if (faults.contains(text)) reject("cannot resolve {}: {}", text, faults[text]);
+  hide(values[text]);
+  return values[text];
 }
 
 Json Secrets::resolve_all(Json value, std::string_view what) {
@@ -93,7 +95,6 @@ Json Secrets::resolve_all(Json value, std::string_view what) {
 }
 
 void Secrets::hide(const std::string& value) {
-  const std::scoped_lock lock(hiding_);
   if (!value.empty()) hidden_.insert(value);
 }
 
@@ -113,12 +114,9 @@ void Secrets::hide_referenced(const network::Attributes& attributes) {
 std::string Secrets::mask(std::string_view text) const {
   // All are found before any is replaced, so that secrets that overlap leave no part showing.
   std::vector<std::pair<std::size_t, std::size_t>> spans;
-  {
-    const std::scoped_lock lock(hiding_);
-    for (const std::string& value : hidden_) {
-      for (std::size_t at = text.find(value); at != std::string_view::npos; at = text.find(value, at + 1)) {
-        spans.emplace_back(at, at + value.size());
-      }
+  for (const std::string& value : hidden_) {
+    for (std::size_t at = text.find(value); at != std::string_view::npos; at = text.find(value, at + 1)) {
+      spans.emplace_back(at, at + value.size());
     }
   }
   std::ranges::sort(spans);

@@ -15,8 +15,8 @@ inline constexpr std::string_view kMask = "********";
 
 constexpr bool is_secret(std::string_view text) { return text.starts_with("secret:"); }
 
-// Resolves one caller's references to secrets, each once, and keeps their values out of text. Any thread may
-// use it.
+// Resolves one caller's references to secrets, and keeps their values out of text. For one thread at a time.
+// Copies, which other threads may use, share what has been resolved, so that a command runs only once.
 class Secrets {
  public:
   explicit Secrets(std::shared_ptr<const device::Access> access) : access_(std::move(access)) {}
@@ -38,14 +38,20 @@ class Secrets {
   // `text` with kMask in place of each value that was resolved or hidden.
   std::string mask(std::string_view text) const;
 
+  const std::set<std::string>& hidden() const { return hidden_; }
+  const device::Access& access() const { return *access_; }
+
  private:
+  struct Fetched {
+    std::mutex mutex;
+    std::map<std::string, std::string> values;
+    std::map<std::string, std::string> faults;
+  };
+
   std::string fetch(const std::string& reference) const;
 
   std::shared_ptr<const device::Access> access_;
-  std::mutex fetching_;  // Guards the next two, and makes a command run once however many ask for it.
-  std::map<std::string, std::string> values_;
-  std::map<std::string, std::string> faults_;
-  mutable std::mutex hiding_;
+  std::shared_ptr<Fetched> fetched_ = std::make_shared<Fetched>();
   std::set<std::string> hidden_;
 };
 

@@ -90,10 +90,6 @@ Path support_file(const device::Access& access, std::string_view kind, std::stri
   return name;
 }
 
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 }  // namespace
 
 Ssh::Ssh(const Endpoint& endpoint, std::optional<int> default_port)

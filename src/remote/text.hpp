@@ -4,9 +4,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/plain_text.hpp"
+
 namespace interlock::remote {
 
-std::string_view trimmed(std::string_view text);
+inline bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 // The parts of `text` between runs of any of the `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

@@ -1,0 +1,153 @@
+#include "config/editor.hpp"
+
+#include <charconv>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "config/guard.hpp"
+#include "remote/text.hpp"
+
+namespace interlock::config {
+namespace {
+
+using device::Outcome;
+
+std::string as_text(const std::vector<std::string>& commands) {
+  return commands.empty() ? "" : fmt::format("{}\n", fmt::join(commands, "\n"));
+}
+
+}  // namespace
+
+std::vector<Line> Device::negations(const std::vector<Line>& lines) {
+  std::vector<Line> negated;
+  std::ranges::transform(lines, std::back_inserter(negated), negation);
+  return negated;
+}
+
+Editor::Editor(remote::Request& request, device::Reply& reply, Device& device, const Dialect& dialect)
+    : request_(request),
+      reply_(reply),
+      device_(device),
+      dialect_(dialect),
+      assumed_(request.call.assumed.empty() ? Json::object() : Json::parse(request.call.assumed)) {}
+
+const Configuration& Editor::running() {
+  if (!running_ && assumed_.contains("running"))
+    running_ = Configuration::parse(from_ascii(assumed_["running"].get<std::string>()));
+  return running_ ? *running_ : reread();
+}
+
+const Configuration& Editor::reread() {
+  return running_.emplace(Configuration::parse(device_.read(), dialect_.noise));
+}
+
+std::vector<std::string> Editor::commands(const Edit& edit) {
+  std::vector<Line> lines = device_.negations(edit.removals);
+  lines.insert(lines.end(), edit.additions.begin(), edit.additions.end());
+  return commands_for(lines, dialect_);
+}
+
+std::string Editor::mask(std::string_view text) const { return request_.secrets.mask(mask_passwords(text)); }
+
+void Editor::propose(const Edit& edit, Json details) {
+  if (!edit.empty()) device_.check(edit);
+  const std::string text = as_text(commands(edit));
+  details["commands"] = to_ascii(text);
+  reply_.outcome = edit.empty() ? Outcome::unchanged : Outcome::changed;
+  reply_.commands = mask_passwords(text);
+  reply_.saved = to_ascii(running().text());
+  reply_.proposal = to_text(details);
+  assumed_["running"] = edit.empty() ? reply_.saved : to_ascii(edit.applied_to(running()).text());
+  reply_.predicted = to_text(assumed_);
+}
+
+Json Editor::details() const { return Json::parse(request_.call.proposal); }
+
+Configuration Editor::saved() const {
+  if (request_.call.saved.empty()) fail(Error::Kind::failed, "no configuration was saved for this step");
+  return Configuration::parse(from_ascii(request_.call.saved));
+}
+
+const Configuration& Editor::perform(const Judge& faults) {
+  const Configuration before = saved();
+  if (reread() != before) {
+    fail(Error::Kind::failed,
+         "its configuration changed after the commands were worked out; nothing was sent");
+  }
+  const std::string text = from_ascii(details().at("commands").get<std::string>());
+  reply_.outcome = text.empty() ? Outcome::unchanged : Outcome::changed;
+  if (text.empty()) return *running_;
+
+  request_.sent = true;
+  const auto lines = remote::split(text, "\n");
+  std::string fault = device_.send({lines.begin(), lines.end()});
+  reread();
+  if (fault.empty()) fault = list_some(faults(*running_));
+  if (!fault.empty()) {
+    const bool restored = converge(before).empty();
+    fail(Error::Kind::failed, "the device did not take the change, and {}: {}",
+         restored ? "its configuration was put back" : "is left with a part of it", mask_passwords(fault));
+  }
+  save();
+  return *running_;
+}
+
+// A command can have effects beyond its own line, so this goes on from what is read back. Returns what is
+// left.
+std::string Editor::converge(const Configuration& target) {
+  constexpr int kMostPasses = 4;
+  std::string refusal;
+  for (int pass = 0;; ++pass) {
+    const std::vector<std::string> needed = commands(difference(*running_, target, dialect_));
+    if (needed.empty()) return "";
+    if (pass == kMostPasses)
+      return mask_passwords(fmt::format("it still needs\n{}{}", as_text(needed), refusal));
+    request_.sent = true;
+    reply_.commands += mask_passwords(as_text(needed));
+    refusal = device_.send(needed);
+    reread();
+  }
+}
+
+void Editor::restore(const Configuration& target) {
+  const Configuration before = running();
+  if (const std::string left = converge(target); !left.empty()) {
+    fail(Error::Kind::failed, "the saved configuration could not be restored: {}", left);
+  }
+  reply_.outcome =
+      reply_.outcome == Outcome::changed || *running_ != before ? Outcome::changed : Outcome::unchanged;
+  save();
+}
+
+void Editor::save() {
+  if (!request_.endpoint.flag("save").value_or(true)) return;
+  request_.sent = true;
+  device_.save();
+}
+
+std::string to_ascii(std::string_view bytes) {
+  std::string ascii;
+  for (const char c : bytes) {
+    if (c == '%' || (c & 0x80) != 0) {
+      fmt::format_to(std::back_inserter(ascii), "%{:02x}", static_cast<unsigned char>(c));
+    } else {
+      ascii += c;
+    }
+  }
+  return ascii;
+}
+
+std::string from_ascii(std::string_view ascii) {
+  std::string bytes;
+  for (std::size_t at = 0; at < ascii.size(); ++at) {
+    auto byte = static_cast<unsigned char>(ascii[at]);
+    if (byte == '%' && at + 2 < ascii.size()) {
+      std::from_chars(&ascii[at + 1], &ascii[at + 1] + 2, byte, 16);
+      at += 2;
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+}  // namespace interlock::config

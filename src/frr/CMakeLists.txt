@@ -1,0 +1,1 @@
+interlock_library(frr interlock::config)

@@ -1,0 +1,189 @@
+#include "frr/router.hpp"
+
+#include <thread>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "config/pushed.hpp"
+#include "frr/daemons.hpp"
+#include "frr/removal.hpp"
+#include "remote/text.hpp"
+
+namespace interlock::frr {
+namespace {
+
+using remote::mentions;
+using remote::shell_quote;
+
+bool lost_a_daemon(std::string_view answer) {
+  return std::ranges::any_of(
+      std::array{"Warning: closing connection", "Warning: connecting to", "vtysh: error reading"},
+      [&](const std::string& sign) { return answer.starts_with(sign) || mentions(answer, "\n" + sign); });
+}
+
+// The waiting vtysh applies each line alone, while a new one applies its file as one change to FRR's policies
+// and static routes. So a new one is started wherever a state between two lines could matter, and for the
+// settings that vtysh itself would remember.
+bool needs_new_vtysh(const std::vector<std::string>& commands) {
+  static const config::Patterns kOfVtysh = {
+      "hostname|domainname|service|username|banner|password|enable|frr|log"};
+  static const config::Patterns kBatched = {"route-map|access-list", "ip|ipv6 route|prefix-list|access-list"};
+  const auto count = [&](const config::Patterns& patterns) {
+    return std::ranges::count_if(
+        commands, [&](const auto& command) { return patterns.match(config::command_of(trimmed(command))); });
+  };
+  return count(kOfVtysh) > 0 || (count(kBatched) > 0 && commands.size() > 1);
+}
+
+// vtysh names each line that it or a daemon refuses, after the daemon's reason.
+std::string refusal_in(std::string_view answer) {
+  constexpr std::size_t kLinesShown = 8;
+  auto lines = remote::split(answer, "\r\n");
+  const bool refused = std::ranges::any_of(lines, [](std::string_view line) {
+    return line.starts_with("line ") || line.starts_with("% Configuration failed") ||
+           line.starts_with("% Can't open");
+  });
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with("% Unknown command: copy"); });
+  lines.resize(std::min(lines.size(), kLinesShown));
+  return refused ? fmt::to_string(fmt::join(lines, "\n")) : "";
+}
+
+}  // namespace
+
+Session& Router::session() {
+  if (!session_) {
+    const remote::Ssh ssh(request_.endpoint);
+    const std::string preamble = Session::preamble(request_.endpoint);
+    session_ = connections_.take(ssh.identity() + preamble, remote::max_connections(*request_.job.access),
+                                 request_.deadline,
+                                 [&] { return std::make_unique<Session>(ssh, preamble, request_.deadline); });
+  }
+  return *session_;
+}
+
+Ran Router::look(const std::string& script) { return session().run(script, request_.deadline); }
+
+// An operation holds a lock on its file while it runs. A probe that gets the lock writes to the file, which
+// stops an operation that is still on its way.
+std::string Router::operation_file() const {
+  return fmt::format(R"("${{TMPDIR:-/tmp}}"/interlock-{}-{:x})", request_.call.operation,
+                     config::checksum(request_.call.device));
+}
+
+Ran Router::write(const std::string& script) {
+  Session& connected = session();
+  request_.sent = true;
+  return connected.run(
+      fmt::format("exec 9>> {0} && flock -n 9 && [ ! -s {0} ] || {{ echo cannot lock {0}; exit 1; }}\n"
+                  "(eval {1}); status=$?; rm -f {0}; exit $status",
+                  operation_file(), shell_quote(script + "\n")),
+      request_.deadline);
+}
+
+bool Router::operation_is_over() {
+  return look(fmt::format("exec 9>> {} && flock -n 9 && echo over >&9", operation_file())).status == 0;
+}
+
+bool Router::still_connected() {
+  try {
+    return session_ && session_->usable(remote::deadline_in(std::chrono::seconds(3)));
+  } catch (const remote::NoAnswer&) {
+    return false;
+  }
+}
+
+void Router::forget_daemons() {
+  if (session_) session_->retire_vtysh();
+}
+
+std::string Router::show(const std::string& command) {
+  for (int attempt = 0;; ++attempt) {
+    session().start_vtysh(request_.deadline);
+    const Ran ran = look("vty " + shell_quote(command));
+    auto answer = session().answer_in(ran.output);
+    if (answer && !lost_a_daemon(*answer)) return std::move(*answer);
+    forget_daemons();
+    if (attempt > 0) fail(Error::Kind::failed, "vtysh lost its connection to FRR during `{}`", command);
+  }
+}
+
+Json Router::show_json(const std::string& command) {
+  Json parsed = Json::parse(show(command + " json"), nullptr, false);
+  return parsed.is_discarded() ? Json() : parsed;
+}
+
+std::string Router::read() {
+  std::string text = show("show running-config");
+  if (!trimmed(text).ends_with("\nend")) {
+    fail(Error::Kind::failed, "vtysh did not show the running configuration: {}",
+         trimmed(text).substr(0, 200));
+  }
+  return text;
+}
+
+std::string Router::write_through_vtysh(const std::string& script) {
+  session().start_vtysh(request_.deadline);
+  const Ran ran = write(script);
+  return session().answer_in(ran.output).value_or(ran.output + "\nline 0: vtysh ended");
+}
+
+std::string Router::send(const std::vector<std::string>& commands) {
+  const std::string file = scratch_file("commands", fmt::to_string(fmt::join(commands, "\n")));
+  if (!needs_new_vtysh(commands))
+    return refusal_in(write_through_vtysh(file + "vty \"copy $scratch/commands running-config\""));
+  const Ran ran = write(file + "frr -f \"$scratch/commands\"");
+  const std::string refusal = refusal_in(ran.output);
+  // Status 1 is also that of a mere warning.
+  return refusal.empty() && ran.status > 1 ? fmt::format("vtysh exited with {}: {}", ran.status, ran.output)
+                                           : refusal;
+}
+
+void Router::save() {
+  const std::string answer = write_through_vtysh("vty 'write memory'");
+  const bool saved =
+      (mentions(answer, "[OK]") || mentions(answer, "onfiguration saved to")) && !mentions(answer, "Can't");
+  if (!saved) {
+    fail(Error::Kind::failed,
+         "the running configuration was changed but not saved (set `sudo`, or `save: false`): {}",
+         trimmed(answer));
+  }
+}
+
+std::vector<config::Line> Router::negations(const std::vector<config::Line>& lines) {
+  return removal_commands(lines, [&](const std::string& text) {
+    return look(scratch_file("check", text) + "frr -C -f \"$scratch/check\"").output;
+  });
+}
+
+// vtysh drops a stopped daemon's commands without a word, and saves a configuration that lacks all of its
+// lines.
+void Router::check(const config::Edit& edit) {
+  const std::string running = show("show daemons");
+  const auto stopped = [&](const config::Line& line) {
+    const std::string_view daemon = daemon_for(line);
+    return !daemon.empty() && std::ranges::count(config::words_of(running), daemon) == 0;
+  };
+  if (const auto line = std::ranges::find_if(edit.additions, stopped); line != edit.additions.end()) {
+    fail(Error::Kind::failed, "`{}` needs {}, which is not running", config::label(*line), daemon_for(*line));
+  }
+  if (!request_.endpoint.flag("save").value_or(true)) return;
+  const auto startup = config::Configuration::parse(show("show startup-config"));
+  if (const auto line = std::ranges::find_if(startup.lines(), stopped); line != startup.lines().end()) {
+    fail(Error::Kind::failed,
+         "{} is not running, so saving would drop `{}` from the startup configuration; start it, or set "
+         "`save: false`",
+         daemon_for(*line), config::label(*line));
+  }
+}
+
+std::string scratch_file(std::string_view name, std::string_view text) {
+  return fmt::format("printf '%s\\n' {} > \"$scratch/{}\" || exit\n", shell_quote(text), name);
+}
+
+bool pause(Duration time, remote::Deadline deadline) {
+  if (remote::time_until(deadline) <= time) return false;
+  std::this_thread::sleep_for(time);
+  return true;
+}
+
+}  // namespace interlock::frr

@@ -1,0 +1,1 @@
+interlock_library(lab interlock::client interlock::frr)

@@ -1,0 +1,120 @@
+#include "lab/enrolment.hpp"
+
+#include "base/error.hpp"
+#include "remote/text.hpp"
+
+namespace interlock::lab {
+namespace {
+
+using network::Attributes;
+
+// A task over some devices, which holds their locks from the start.
+class Change {
+ public:
+  Change(client::Client& client, std::string_view name, const Json& selector)
+      : client_(client), task_(client.begin_task({{"name", name}, {"lock_timeout", kLockTimeout}})) {
+    region_ = call("/regions", selector).at("region");
+    call("/lock", {{"write", Json::array({region_})}});
+  }
+
+  Json get(Json fields) { return call("/get", in_region(std::move(fields))).at("values"); }
+
+  // Sets and commits, given each attribute's value by device.
+  void commit(const Json& values) {
+    for (const auto& [attribute, each] : values.items())
+      call("/set", in_region({{"attribute", attribute}, {"values", each}}));
+    if (const auto failure =
+            client::failure_of(client_.post(client::task_path(task_, "/commit"), Json::object())))
+      throw Error(*failure);
+  }
+
+ private:
+  static constexpr int kLockTimeout = 5;  // Seconds. Only a held task is likely to be in the way.
+
+  Json in_region(Json fields) const {
+    fields["region"] = region_;
+    return fields;
+  }
+
+  Json call(std::string_view operation, const Json& fields) {
+    Json answer = client_.post(client::task_path(task_, operation), fields);
+    client::throw_if_error(answer);
+    return answer;
+  }
+
+  client::Client& client_;
+  std::int64_t task_;
+  Json region_;
+};
+
+bool is_enrolled(const Json& attributes) {
+  return attributes.contains("lab") && attributes["lab"].contains("replaced");
+}
+
+Json own_attributes(const Json& attributes) {
+  if (is_enrolled(attributes)) return attributes["lab"]["replaced"];
+  Json own;
+  for (const char* name : {"connection", "drained", "lab"}) own[name] = attributes.value(name, Json());
+  return own;
+}
+
+}  // namespace
+
+Plan bring_up(const Lab& lab, client::Client& client, const std::string& pattern, const Options& options,
+              Duration timeout) {
+  if (client.workspace().settings().value("simulated", false)) {
+    reject("interlock.yaml has `simulated: true`, so no task would reach the lab; set it to false");
+  }
+  Change change(client, "lab up", {{"pattern", pattern}});
+  if (lab.is_up()) reject("the lab is up already; `interlock lab down` ends it");
+  const Json attributes = change.get(Json::object());
+  std::vector<Device> devices;
+  for (const auto& [name, own] : attributes.items()) devices.push_back({name, Attributes::from_json(own)});
+  std::vector<Cable> cables;
+  for (const Json& link : change.get({{"links", true}})) {
+    cables.push_back({{link.at("a_end"), link.at("a_port"), link.at("z_end"), link.at("z_port")},
+                      Attributes::from_json(link.at("value"))});
+  }
+  Plan plan = make_plan(devices, cables);
+
+  Json values;
+  const std::string serial = remote::random_word();
+  for (const Node& node : plan.nodes) {
+    values["connection"][node.device] = {{"driver", "linux"},
+                                         {"host", node.id},
+                                         {"ssh_config", kSshConfiguration},
+                                         {"serial", serial},
+                                         {"defaults", false}};
+    values["drained"][node.device] = nullptr;
+    Json& facts = values["lab"][node.device] = describe(node, options);
+    facts["replaced"] = own_attributes(attributes[node.device]);
+  }
+  lab.start(plan, options, timeout);
+  try {
+    change.commit(values);
+  } catch (const Error&) {
+    lab.stop();
+    throw;
+  }
+  return plan;
+}
+
+std::size_t withdraw(client::Client& client) {
+  std::vector<std::string> names;
+  const Json inventory = client.get("/inventory");
+  for (const Json& device : inventory.at("devices")) {
+    if (is_enrolled(device.at("attributes"))) names.push_back(device.at("name"));
+  }
+  if (names.empty()) return 0;
+  Change change(client, "lab down", {{"names", names}});
+  const Json attributes = change.get(Json::object());
+  Json values;
+  for (const auto& [device, current] : attributes.items()) {
+    const Json own = own_attributes(current);
+    for (const auto& [name, value] : own.items()) values[name][device] = value;
+  }
+  change.commit(values);
+  return names.size();
+}
+
+}  // namespace interlock::lab
