@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from .config import Config
 from .errors import BadInput
 from .functions import Function
 from .links import Links
@@ -38,6 +39,7 @@ class Network:
                    "snapshot": snapshot, "create": create}
         self._number: int = self._session.call("regions", {**self._spell(region), **options})["region"]
         self.links = Links(self._call)
+        self.config = Config(self._call)
 
     def _spell(self, region: str | Iterable[str]) -> dict[str, Any]:
         if isinstance(region, str):

@@ -99,6 +99,7 @@ class ThreadedDriver final : public device::Driver {
 
   std::size_t cap(const device::Access& access) const override { return max_connections(access); }
   bool needs_links() const override { return crew_->backend->needs_links(); }
+  bool atomic_by_default() const override { return crew_->backend->atomic_by_default(); }
 
   void run(device::Job job, Done done) override {
     const std::size_t calls = job.calls.size();

@@ -30,6 +30,7 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual bool needs_links() const { return false; }
+  virtual bool atomic_by_default() const { return false; }
 
   // Fills in `reply`. Runs on many threads at once, and should end by the request's deadline.
   // An exception makes the outcome `failed`, and `untouched` unless the request was sent. NoAnswer after it

@@ -62,7 +62,7 @@ class Server {
         http_(HttpServer::listen(socket)),
         drivers_(*http_, workspace.state_folder()),
         engine_(*http_, *store_, drivers_, access_, std::bind_front(&HeldHook::notify, &hook_)),
-        services_{workspace, engine_, drivers_, [this] { shut_down(); }} {
+        services_{workspace, *http_, engine_, drivers_, [this] { shut_down(); }} {
     if (lifetime == Lifetime::on_demand) patience_ = from_seconds(access_->settings.value("idle_timeout", kDefaultIdleSeconds));
   }
 

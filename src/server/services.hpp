@@ -17,6 +17,7 @@ struct Services {
   engine::Caller caller(const Request& request, const Json& fields);
 
   const workspace::Workspace& workspace;
+  Loop& loop;
   engine::Engine& engine;
   DriverRegistry& drivers;
   std::function<void()> shut_down;

@@ -4,6 +4,7 @@
 
 #include "base/json.hpp"
 #include "yang/path.hpp"
+#include "yang/value.hpp"
 
 namespace interlock::yang {
 namespace {
@@ -27,7 +28,7 @@ void collect_changes(const Node* from, const Node* to, const Trail& above, std::
     if (match.moved) note(Change::Kind::moved);
     if (match.from != nullptr && match.to != nullptr) {
       if (*match.from == *match.to) continue;
-      if (match.from->value != match.to->value) note(Change::Kind::changed);
+      if (without_margins(match.from->value) != without_margins(match.to->value)) note(Change::Kind::changed);
     } else if (definition.kind != Definition::Kind::container && !definition.is_key() &&
                definition.default_value != node.value) {
       note(match.from == nullptr ? Change::Kind::added : Change::Kind::removed);

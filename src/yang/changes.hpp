@@ -18,8 +18,8 @@ struct Change {
   std::optional<std::string> to;
 };
 
-// Lists each leaf, entry and presence container that differs. A leaf that has its default value is taken to
-// equal one that is absent, because devices differ in which of the two they report.
+// Lists each leaf, entry and presence container that differs. It overlooks what devices do not keep: the
+// white space around a value, and whether a leaf is absent or has its default value.
 std::vector<Change> changes(const Node& from, const Node& to);
 
 // A line for each: "+ path: 1", "- path: 1", "~ path: 1 -> 2" or "~ path: moved".

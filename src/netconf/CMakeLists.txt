@@ -1,0 +1,1 @@
+interlock_library(netconf interlock::remote interlock::yang)

@@ -1,0 +1,65 @@
+#include "netconf/visit.hpp"
+
+#include "base/error.hpp"
+#include "netconf/discovery.hpp"
+#include "yang/json.hpp"
+
+namespace interlock::netconf {
+namespace {
+
+void make_repeatable(yang::Node& edit) {
+  using enum yang::Node::Operation;
+  if (edit.operation == create) edit.operation = merge;
+  if (edit.operation == remove_existing) edit.operation = remove;
+  std::ranges::for_each(edit.children, make_repeatable);
+}
+
+}  // namespace
+
+Visit::Visit(remote::Request& request, std::shared_ptr<Session> session)
+    : request_(request),
+      session_(std::move(session)),
+      schema_(discover_schema(*session_, request.job.access->workspace, request.deadline)),
+      seals_(request.job.access->workspace, request.secrets) {}
+
+yang::Node Visit::parse(const Json& tree, yang::Origin origin) {
+  yang::Node parsed = yang::read_json(root(), tree, origin);
+  seals_.learn(parsed);
+  return parsed;
+}
+
+yang::Node Visit::parse_rendered(const std::string& xml) {
+  yang::Node edit = yang::read_xml(root(), xml, "the rendered template");
+  make_repeatable(edit);
+  seals_.learn_rendered(edit);
+  return edit;
+}
+
+yang::Node Visit::read() {
+  const yang::XmlDocument reply =
+      session_->call("<get-config><source><running/></source></get-config>", request_.deadline);
+  if (!reply.root()["data"]) fail(Error::Kind::failed, "the device's reply to get-config has no data");
+  return seals_.concealed(yang::read_device_xml(root(), reply.root()["data"], unknown_));
+}
+
+void Visit::require_restorable(const yang::Node& edit) const {
+  if (unknown_.empty()) return;
+  for (const yang::Node& child : edit.children) require_restorable(child);
+  if (!edit.removes()) return;
+  for (const auto& [parent, name] : unknown_) {
+    for (const yang::Definition* above = parent; above != nullptr; above = above->parent) {
+      if (above != edit.definition) continue;
+      fail(Error::Kind::refused, "removing {} could not be undone. {}", above->path(), omissions());
+    }
+  }
+}
+
+std::string Visit::omissions() const {
+  std::string text;
+  for (const auto& [parent, name] : unknown_) {
+    text += fmt::format("No module defines {} under {}, so it is left alone.\n", name, parent->path());
+  }
+  return text.empty() ? text : text + schema_->describe_faults();
+}
+
+}  // namespace interlock::netconf
