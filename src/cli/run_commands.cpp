@@ -20,6 +20,7 @@ struct RunOptions {
   std::optional<double> lock_timeout;
   std::int64_t failure_budget = 0;
   std::optional<std::int64_t> take_over;
+  std::string override_rules;
   std::optional<std::string> save;
   std::optional<std::string> expect;
   std::optional<std::int64_t> each;
@@ -41,7 +42,7 @@ Json task_fields(const RunOptions& options) {
                  {"dry_run", options.dry_run},
                  {"on_failure", options.on_failure},
                  {"urgent", options.urgent},
-                 {"assume_ended", options.assume_ended},
+                 {"assume_ended", options.assume_ended}, {"override_rules", options.override_rules},
                  {"failure_budget", options.failure_budget}};
   if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
   if (options.take_over) fields["take_over"] = *options.take_over;
@@ -166,7 +167,8 @@ void add_run_commands(Command& root) {
       .option("--over", &run->over, "With --each: the devices to go through (default: the script's first region)")
       .option("--resume", &run->resume, "With --each: go on from the batch of this task")
       .option("--take-over", &run->take_over, "In an emergency, take devices from this held task")
-      .option("--assume-ended", &run->assume_ended, "You have seen that operations in doubt have ended")
+      .option("--override-rules", &run->override_rules, "In an emergency, break the global rules, for this reason")
+.option("--assume-ended", &run->assume_ended, "You have seen that operations in doubt have ended")
       .example("interlock run upgrade.py 9.2")
       .example("interlock run --dry-run --save plan.json upgrade.py 9.2 && interlock run --expect plan.json upgrade.py 9.2")
       .example("interlock run --each 4 upgrade.py 9.2")

@@ -15,6 +15,7 @@ struct TaskOptions {
   std::optional<std::string> devices;
   bool assume_ended = false;
   bool skip_irreversible = false;
+  std::string override_rules;
   bool open = false;
   std::optional<std::int64_t> last;
 };
@@ -31,7 +32,7 @@ int show_task(const TaskOptions& options, const Console& console) {
 }
 
 Json act_on_task(const TaskOptions& options, const Console& console, std::string_view action) {
-  Json fields = {{"assume_ended", options.assume_ended}, {"skip_irreversible", options.skip_irreversible}};
+  Json fields = {{"assume_ended", options.assume_ended}, {"skip_irreversible", options.skip_irreversible}, {"override_rules", options.override_rules}};
   if (options.devices) fields["devices"]["pattern"] = *options.devices;
   client::Client client = connect(console);
   const TaskWatcher watcher(client.workspace(), options.id);
@@ -99,7 +100,8 @@ void add_task_commands(Command& root) {
       .option("--devices", &options->devices, "Only the devices that match this pattern")
       .option("--assume-ended", &options->assume_ended, "You have seen that operations in doubt have ended")
       .option("--skip-irreversible", &options->skip_irreversible, "Undo the rest, and mark those devices out of sync")
-      .action(options, roll_back_task);
+      .option("--override-rules", &options->override_rules, "Break the global rules if need be, for this reason")
+.action(options, roll_back_task);
   on_one("release", "Accept a held task's devices as they are, and mark them out of sync")
       .option("--devices", &options->devices, "Only the devices that match this pattern")
       .action(options, release_task);

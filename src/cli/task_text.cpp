@@ -12,7 +12,7 @@ namespace {
 std::string some_devices(const Json& names) { return list_some(names.get<std::vector<std::string>>(), 6); }
 
 std::string describe_change(const Json& change) {
-  const std::string subject = plain(change.contains("link") ? change["link"] : change["device"]);
+  const std::string subject = change.value("device", change.value("link", change.value("resource", "")));
   if (change["change"] == "add") return fmt::format("    + {} {}\n", subject, to_text(change["after"]));
   if (change["change"] == "remove") return fmt::format("    - {} {}\n", subject, to_text(change["before"]));
   std::string text;
@@ -93,7 +93,8 @@ std::string describe_activity(const Json& task) {
     others.push_back(fmt::format("task {} ({}, {}, {})", plain(other["id"]), plain(other["name"]), plain(other["user"]),
                                  plain(other["state"])));
   }
-  return others.empty() ? "" : "waits for " + list_some(others, 3);
+  if (others.empty()) return "";
+  return "waits for " + list_some(others, 3) + (task.contains("rule") ? ", lest it break " + plain(task["rule"]) : "");
 }
 
 std::string describe_result(const Json& task) {
@@ -106,6 +107,9 @@ std::string describe_result(const Json& task) {
     for (const Json& failure : task["failures"]) {
       text += fmt::format("  {}: {}: {}\n", plain(failure["device"]), plain(failure["op"]), plain(failure["message"]));
     }
+  }
+  for (const Json& rule : task.value("overridden", Json::array())) {
+    text += fmt::format("Overrode {} ({})\n", plain(rule), plain(task["override_rules"]));
   }
   if (task.contains("setback")) text += "The rollback stopped: " + plain(task["setback"]) + "\n";
   const std::string activity = describe_activity(task);

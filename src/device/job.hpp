@@ -79,6 +79,7 @@ struct Reply {
   std::string message;     // Why it failed or is unknown.
   std::string output;      // Of a read: what the device answered.
   std::string commands;    // Of a proposal or an undo: exactly what is sent, a command to a line.
+  bool refused = false;  // Of a failed proposal: a check forbids it, so no failure budget covers it.
   bool untouched = false;  // Of a failed write: it is certain that the device was not changed.
 
   std::string saved;      // Kept privately and durably until the task ends. Must be UTF-8.

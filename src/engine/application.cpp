@@ -3,12 +3,25 @@
 #include "engine/areas.hpp"
 #include "engine/atomic.hpp"
 #include "engine/effects.hpp"
+#include "engine/exposure.hpp"
 #include "network/link.hpp"
 
 namespace interlock::engine {
 
 using device::Action;
 using rollback::Kind;
+
+namespace {
+
+// Whether `known` gives a value to each attribute that was in doubt.
+bool settles(const network::Attributes& doubtful, const network::Attributes& known) {
+  for (const auto& member : doubtful) {
+    if (!known.find(member.name())) return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 Application::Application(Core& core, Task& task, const device::Function& function, Invocation invocation,
                          const Names& devices)
@@ -36,6 +49,7 @@ Async<Transaction::Applied> Application::run() {
     task_.doom(*applied.failure);
     co_await resolve_atomic_step(core_, task_);
   }
+  if (writes) expose(core_, task_);
   task_.progress.reset();
   co_return applied;
 }
@@ -100,6 +114,8 @@ Async<> Application::write() {
   }
   if (!task_.options.assume_ended) co_await fan_out_->require_ended(doubts);
 
+  if (core_.rules) co_await keep_rules();
+
   // A neighbour that a template read is not locked, so render again if it changed meanwhile.
   constexpr int kMostRenderings = 5;
   int renderings = 0;
@@ -123,6 +139,14 @@ Async<> Application::write() {
   if (fan_out_->job().atomic) co_await decide_atomic_step(core_, task_, step_);
 }
 
+Async<> Application::keep_rules() {
+  network::Draft next = task_.draft;
+  if (!function_.sets.empty()) {
+    for (const std::string& device : devices_) next.redo({.key = device, .after = {function_.sets}});
+  }
+  co_await admit_move(core_, task_, next);
+}
+
 Async<> Application::propose() {
   FanOut::Indexes asked = std::exchange(ready_, {});
   if (proposals_.empty()) asked = fan_out_->all();
@@ -142,6 +166,7 @@ Async<> Application::propose() {
       reply.outcome = device::Outcome::failed;  // Nothing was written, so nothing is in doubt.
       take_outcome(attempt, reply);
       refused.push_back(index);
+      refused_ |= reply.refused;
       return tolerates(index);
     }
     attempt.idle = reply.outcome == device::Outcome::unchanged;
@@ -206,6 +231,8 @@ void Application::learn(std::size_t index, network::Record patch) {
   if (record == nullptr) return;
   for (const auto& member : function_.sets) patch.attributes.set(member.name(), member.value);
   if (function_.kind != Kind::observe && record->notes.find("doubt")) patch.notes.set("doubt", "null");
+  const auto maybe = record->notes.find("maybe");
+  if (maybe && settles(network::Attributes::from_text(std::string(*maybe)), patch.attributes)) patch.notes.set("maybe", "null");
   const bool synchronises =
       function_.kind == Kind::observe || function_.name == "push" || function_.name == "sync_to";
   if (synchronises && record->notes.find("sync")) patch.notes.set("sync", "null");
@@ -223,14 +250,14 @@ bool Application::tolerates(std::size_t index) {
 }
 
 bool Application::within_budget() const {
-  return step().stage == Step::Stage::plain &&
+  return !refused_ && step().stage == Step::Stage::plain &&
          task_.tolerated.size() + failed_.size() <= task_.options.failure_budget;
 }
 
 void Application::settle_failures() {
   if (failed_.empty()) return;
   if (!within_budget()) {
-    throw Error(Error::Kind::failed, describe_failures(step()).value_or(function_.name + " failed"));
+    throw Error(refused_ ? Error::Kind::refused : Error::Kind::failed, describe_failures(step()).value_or(function_.name + " failed"));
   }
   std::ranges::move(std::exchange(failed_, {}), std::back_inserter(task_.tolerated));
   sort_distinct(task_.tolerated);

@@ -19,6 +19,7 @@ class Application {
 
   Async<> read();
   Async<> write();
+  Async<> keep_rules();
   Async<> propose();
   Async<> perform();
   void predict();
@@ -49,6 +50,7 @@ class Application {
   TextSet peers_read_;
   std::vector<network::Change> learnt_;
   Names failed_;
+  bool refused_ = false;
 };
 
 }  // namespace interlock::engine

@@ -5,6 +5,7 @@
 #include "engine/effects.hpp"
 #include "engine/journal_format.hpp"
 #include "engine/summary.hpp"
+#include "region/resource.hpp"
 
 namespace interlock::engine {
 namespace {
@@ -13,7 +14,7 @@ using device::Outcome;
 using OnlyDevice = std::optional<std::string_view>;
 
 void write_attempt(JsonWriter& out, const Attempt& attempt) {
-  out.open('{').key("name").string(attempt.device).key("outcome").string(name_of(attempt.outcome));
+  out.open('{').key("name").string(region::shown_name(attempt.device)).key("outcome").string(name_of(attempt.outcome));
   if (!attempt.commands.empty()) out.key("commands").string(attempt.commands);
   if (!attempt.message.empty()) out.key("message").string(attempt.message);
   if (!attempt.output.empty()) out.key("output").string(attempt.output);

@@ -5,6 +5,7 @@
 
 #include "device/driver.hpp"
 #include "engine/task.hpp"
+#include "network/rulebook.hpp"
 
 namespace interlock::engine {
 
@@ -37,6 +38,10 @@ struct Core {
   network::Inventory inventory;
   lock::Table locks;
   std::map<TaskId, std::shared_ptr<Task>> tasks;
+  std::vector<Observer> observers;
+  std::vector<Guard> guards;
+  std::shared_ptr<network::Rulebook> rules;  // Null if there are none.
+  TextMap<network::Record> doubted;  // What released devices may be like, if a write in doubt took effect.
 
   Loop::Timer lock_timer;
   std::optional<Time> lock_timer_due;

@@ -65,6 +65,8 @@ void write_change(JsonWriter& out, const network::Change& change) {
   out.open('{');
   if (change.subject == network::Subject::device) {
     out.key("device").string(change.key);
+  } else if (change.subject == network::Subject::resource) {
+    out.key("resource").string(change.key);
   } else {
     out.key("link").string(network::Link::from_key(change.key).label());
   }

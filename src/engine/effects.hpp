@@ -18,7 +18,7 @@ void note_commands(Task& task, const Step& step);
 // Throws if an expected effect has not happened.
 void require_all_expected(Task& task);
 
-// {"device" or "link", "change", "before", "after"}, with a config tree as "config_before" and
+// {"device", "link" or "resource", "change", "before", "after"}, with a config tree as "config_before" and
 // "config_after". Other notes are Interlock's own, and are left out.
 void write_change(JsonWriter& out, const network::Change& change);
 

@@ -2,6 +2,7 @@
 
 #include "engine/areas.hpp"
 #include "engine/effects.hpp"
+#include "engine/exposure.hpp"
 #include "engine/remedies.hpp"
 #include "engine/settlement.hpp"
 #include "engine/summary.hpp"
@@ -74,6 +75,7 @@ Async<> hold_task(Core& core, Task& task) {
   task.progress.reset();
   core.locks.hold(task.id, core.loop.now());
   core.deliver_verdicts();
+  expose(core, task);
   if (task.options.roll_back_on_failure || undid_itself(task)) {
     const Remedy everything;
     co_await roll_back_held(core, task, everything, task.caller);
@@ -110,9 +112,10 @@ Async<> commit_whole(Core& core, Task& task) {
 }  // namespace
 
 Async<> commit_task(Core& core, Task& task) {
-  task.committing = true;
   try {
     if (!task.failure) require_all_expected(task);
+    if (!task.failure && core.rules) co_await admit_move(core, task, task.draft);
+    task.committing = true;
     if (!task.failure && !task.options.dry_run) {
       if (task.tolerated.empty() && !task.options.takes_over) {
         co_await commit_whole(core, task);
@@ -121,7 +124,7 @@ Async<> commit_task(Core& core, Task& task) {
       }
     }
   } catch (const Error& error) {
-    task.failure = error;
+    if (!task.interrupted) task.failure = error;
   }
   if (task.live()) co_await end_failed(core, task);
 }

@@ -3,7 +3,9 @@
 #include "engine/admission.hpp"
 #include "engine/audit.hpp"
 #include "engine/ending.hpp"
+#include "engine/exposure.hpp"
 #include "engine/fan_out.hpp"
+#include "engine/locking.hpp"
 #include "engine/recovery.hpp"
 #include "engine/remedies.hpp"
 #include "engine/selection.hpp"
@@ -90,8 +92,8 @@ Async<std::string> Engine::abort(TaskId id, Error cause, Detail detail) {
 Async<std::string> Engine::cancel(TaskId id, Error cause) {
   const std::shared_ptr<Task> task = open_task(id, "running");
   if (!task->live()) {
-    if (!task->progress) reject("task {} is {}, not running", id, name_of(task->state));
-    task->interrupted = true;
+    if (!task->progress && !task->wake) reject("task {} is {}, not running", id, name_of(task->state));
+    interrupt(*core_, *task);
   }
   co_return co_await abort(id, cause, Detail::outcomes);
 }
@@ -171,6 +173,18 @@ std::string Engine::report_history(std::string_view device) const {
 Json Engine::report_locks() const { return core_->locks.report(); }
 
 const network::Inventory& Engine::inventory() const { return core_->inventory; }
+
+void Engine::set_rules(std::shared_ptr<network::Rulebook> rules) {
+  if (rules == core_->rules) return;
+  wake_rule_waiters(*core_);
+  const bool had_none = std::exchange(core_->rules, std::move(rules)) == nullptr;
+  if (!had_none) return;
+  for (const auto& entry : core_->tasks) expose(*core_, *entry.second);
+}
+
+void Engine::add_observer(Observer observer) { core_->observers.push_back(std::move(observer)); }
+
+void Engine::add_guard(Guard guard) { core_->guards.push_back(std::move(guard)); }
 
 void Engine::set_policy(lock::Policy policy) {
   core_->locks.set_policy(policy);

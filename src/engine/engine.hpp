@@ -7,6 +7,7 @@
 #include "device/driver.hpp"
 #include "engine/transaction.hpp"
 #include "lock/table.hpp"
+#include "network/rulebook.hpp"
 #include "store/store.hpp"
 
 namespace interlock::engine {
@@ -68,6 +69,12 @@ class Engine {
   const network::Inventory& inventory() const;
 
   void set_policy(lock::Policy policy);
+
+  // The rules from now on, for running tasks too. Null for none.
+  void set_rules(std::shared_ptr<network::Rulebook> rules);
+
+  void add_observer(Observer observer);
+  void add_guard(Guard guard);
 
  private:
   // Throws if the task is not in memory, and so has ended.

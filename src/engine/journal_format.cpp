@@ -65,9 +65,11 @@ Step decode_step(const Json& entry) {
 Change decode_change(const Json& fields) {
   const Json& key = fields.at(1);
   const auto part = [&](int index) { return Attributes::from_json(fields.at(index)); };
+  const auto [subject, name] = key.is_string() ? network::subject_named(key.get_ref<const std::string&>())
+                                               : std::pair(Change::Subject::link, to_text(key));
   return {.kind = named<Change::Kind>(kChangeKinds, fields.at(0)),
-          .subject = key.is_string() ? Change::Subject::device : Change::Subject::link,
-          .key = key.is_string() ? key.get<std::string>() : to_text(key),
+          .subject = subject,
+          .key = name,
           .after = {part(2), part(3)},
           .before = {part(4), part(5)}};
 }
@@ -127,7 +129,7 @@ std::string encode_step(const Step& step) {
 std::string encode_changes(std::size_t number, std::span<const Change> changes) {
   return encode_rows("changes", number, changes, [](JsonWriter& out, const Change& change) {
     out.string(name_of(change.kind));
-    change.subject == Change::Subject::device ? out.string(change.key) : out.raw(change.key);
+    change.subject == Change::Subject::link ? out.raw(change.key) : out.string(change.devices().front());
     out.raw(change.after.attributes.text()).raw(change.after.notes.text());
     out.raw(change.before.attributes.text()).raw(change.before.notes.text());
   });

@@ -11,13 +11,14 @@
 //
 //   ["locks", granted, asked, answered, [[mode, pattern or [name...]]...]]
 //   ["step", {role, kind, op, undo, arguments, by, at, undoes, stage}, outcome, [device...]]
-//   ["changes", step, [[kind, device or link, attributes after, notes after, attributes before, notes
+//   ["changes", step, [[kind, name, attributes after, notes after, attributes before, notes
 //   before]...]]
 //   ["start", step, [[attempt, idle, commands]...]]          with `saved`, an array of one string per attempt
 //   ["finish", step, [[attempt, outcome, untouched, message, output, commands]...]]
 //   ["stage", step, stage]
 //
-// It is part of the store's format: a change to it needs a migration.
+// A change's name is a device's, a link's key, or region::resource_name().
+// The format is part of the store's format: a change to it needs a migration.
 
 namespace interlock::engine::journal {
 

@@ -4,9 +4,8 @@
 #include "engine/take_over.hpp"
 
 namespace interlock::engine {
-namespace {
 
-Error denial(const Core& core, const Task& task, const lock::Verdict& verdict, const lock::Claim& claim) {
+Error denial(const Core& core, const Task& task, const lock::Verdict& verdict, const std::string& subject) {
   Names others;
   for (const TaskId id : verdict.others) {
     const auto other = core.find(id);
@@ -15,14 +14,11 @@ Error denial(const Core& core, const Task& task, const lock::Verdict& verdict, c
   }
   if (verdict.kind == lock::Verdict::Kind::timed_out) {
     return {Error::Kind::refused,
-            fmt::format("the wait for a lock on {} timed out after {} s, behind {}", claim.region.label(),
-                        to_seconds(task.options.lock_timeout), list_some(others))};
+            fmt::format("timed out after {} s of waiting for {} over {}", to_seconds(task.options.lock_timeout), list_some(others), subject)};
   }
   return {task.pinned ? Error::Kind::refused : Error::Kind::retry,
-          fmt::format("deadlock over {} with {}", claim.region.label(), list_some(others))};
+          fmt::format("deadlock with {} over {}", list_some(others), subject)};
 }
-
-}  // namespace
 
 Async<> acquire(Core& core, Task& task, std::vector<lock::Claim> claims) {
   if (task.options.dry_run || claims.empty()) co_return;
@@ -33,20 +29,14 @@ Async<> acquire(Core& core, Task& task, std::vector<lock::Claim> claims) {
     for (lock::Claim& claim : claims) claim.mode = Mode::exclusive;
   }
 
-  Pending<std::optional<lock::Verdict>> answer(core.loop);
-  task.wake = answer.deliverer();
   const Time now = core.loop.now();
-  core.locks.request(task.id, claims, now, now + task.options.lock_timeout);
-  core.deliver_verdicts();
-  if (task.wake) task.state = State::waiting;
-  const std::optional<lock::Verdict> verdict = co_await answer;
-  task.state = State::running;
+  const std::optional<lock::Verdict> verdict = co_await await_verdict(core, task, claims, now + task.options.lock_timeout);
   if (!verdict) throw Error(*task.failure);
 
   const bool granted = verdict->kind == lock::Verdict::Kind::granted;
   task.log.add_locking({claims, granted, now, core.loop.now()});
   if (!granted) {
-    task.doom(denial(core, task, *verdict, claims.front()));
+    task.doom(denial(core, task, *verdict, "a lock on " + claims.front().region.label()));
     
     co_await end_failed(core, task);
     throw ending_of(task);
@@ -56,8 +46,23 @@ Async<> acquire(Core& core, Task& task, std::vector<lock::Claim> claims) {
   if (task.options.takes_over) co_await borrow(core, task, claims);
 }
 
+Async<std::optional<lock::Verdict>> await_verdict(Core& core, Task& task, const std::vector<lock::Claim>& claims, Time deadline) {
+  Pending<std::optional<lock::Verdict>> answer(core.loop);
+  task.wake = answer.deliverer();
+  core.locks.request(task.id, claims, core.loop.now(), deadline);
+  core.deliver_verdicts();
+  if (task.wake && task.live()) task.state = State::waiting;
+  std::optional<lock::Verdict> verdict = co_await answer;
+  if (task.live()) task.state = State::running;
+  co_return verdict;
+}
+
 void interrupt(Core& core, Task& task) {
   task.interrupted = true;
+  stop_waiting(core, task);
+}
+
+void stop_waiting(Core& core, Task& task) {
   if (!task.wake) return;
   std::exchange(task.wake, nullptr)(std::nullopt);
   core.locks.withdraw(task.id, core.loop.now());

@@ -123,7 +123,7 @@ Names Log::written() const {
       if (attempt.touched() && seen.insert(attempt.device).second) devices.push_back(attempt.device);
     }
     for (const network::Change& change : step.changes) {
-      if (seen.insert(change.key).second) std::ranges::move(change.devices(), std::back_inserter(devices));
+      if (change.subject != network::Change::Subject::device || seen.insert(change.key).second) std::ranges::move(change.devices(), std::back_inserter(devices));
     }
   }
   sort_distinct(devices);

@@ -3,6 +3,7 @@
 #include "engine/atomic.hpp"
 #include "engine/audit.hpp"
 #include "engine/ending.hpp"
+#include "engine/exposure.hpp"
 #include "engine/summary.hpp"
 #include "engine/take_over.hpp"
 
@@ -53,6 +54,7 @@ Async<> end_orphan(Core& core, std::shared_ptr<Task> task) {
 
 void recover(Core& core, const std::shared_ptr<const device::Access>& access) {
   core.store.read_records([&](network::Subject subject, std::string_view key, network::Record record) {
+    if (subject == network::Subject::device) note_doubted(core, key, &record);
     core.inventory.put(subject, key, std::move(record));
   });
   core.locks.devices_changed(core.loop.now());

@@ -1,5 +1,6 @@
 #include "engine/remedies.hpp"
 
+#include "engine/exposure.hpp"
 #include "engine/selection.hpp"
 #include "engine/settlement.hpp"
 #include "engine/undoing.hpp"
@@ -68,6 +69,33 @@ Names beyond_repair(const Task& task, const std::vector<rollback::Undo>& plan, c
   return devices;
 }
 
+// Where the rules will not let the devices go back together, they go one at a time, in any order that works.
+Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Remedy& remedy, const Caller& caller) {
+  std::optional<Error> refusal;
+  const auto attempt = [&](const Names& some) -> Async<bool> {
+    const std::vector<rollback::Undo> plan = plan_for(task, some);
+    try {
+      co_await run_plan(core, task, plan, caller, remedy.assume_ended);
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::refused || !core.rules) throw;
+      refusal = error;
+      co_return false;
+    }
+    co_return true;
+  };
+  const bool together = co_await attempt(devices);
+  while (!together && !devices.empty()) {
+    Names left;
+    for (const std::string& device : devices) {
+      const Names one = {device};
+      const bool done = co_await attempt(one);
+      if (!done) left.push_back(device);
+    }
+    if (left.size() == devices.size()) throw Error(*refusal);
+    devices = std::move(left);
+  }
+}
+
 Async<> settle_choice(Core& core, Task& task, const Choice& choice, std::string how, network::Draft& writes,
                       const Caller& caller) {
   Settlement settlement = {how, caller.user, choice.devices, writes};
@@ -80,16 +108,18 @@ Async<> settle_choice(Core& core, Task& task, const Choice& choice, std::string 
 Async<> roll_back_held(Core& core, Task& task, const Remedy& remedy, const Caller& caller) {
   const Choice choice = choose_devices(core, task, remedy);
   task.interrupted = false;
+  if (!remedy.override_rules.empty()) task.options.override_rules = remedy.override_rules;
   task.setback.clear();
   try {
     const std::vector<rollback::Undo> plan = plan_for(task, choice.written);
     const Names unrestored = beyond_repair(task, plan, remedy);
-    co_await run_plan(core, task, plan, caller, remedy.assume_ended);
+    co_await run_plan_within_rules(core, task, choice.written, remedy, caller);
     network::Draft marks(core.inventory);
     mark_out_of_sync(task, unrestored, marks);
     co_await settle_choice(core, task, choice, "roll-back", marks, caller);
   } catch (const Error& error) {
     task.setback = error.what();
+    expose(core, task);
   }
   task.progress.reset();
 }

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/time.hpp"
 #include "device/job.hpp"
 #include "lock/claim.hpp"
+#include "network/draft.hpp"
 #include "network/filter.hpp"
 
 // What callers ask of the engine.
@@ -41,6 +44,8 @@ struct Options {
   bool urgent = false;
   bool roll_back_on_failure = false;
   bool assume_ended = false;  // A person says that operations in doubt on its devices have ended.
+  bool internal = false;  // The server's own, which guards let through.
+  std::string override_rules;  // If not empty, why the task may break the global rules.
   std::size_t failure_budget = 0;
   Duration lock_timeout = std::chrono::minutes(15);
   std::optional<Duration> lease;  // The task fails once no request has been in progress for this long.
@@ -66,7 +71,20 @@ struct Remedy {
   std::optional<Selector> devices;  // By default, all.
   bool assume_ended = false;
   bool skip_irreversible = false;
+  std::string override_rules;
 };
+
+// Extensions of the engine. Both are called on its thread.
+struct Written {
+  network::Change::Subject subject;
+  std::string key;
+};
+
+// Told what a commit or a release has just made visible. It must not throw.
+using Observer = std::function<void(TaskId, std::span<const Written>)>;
+
+// Sees each edit of a task that is not internal, once it is in `view`, and refuses it by throwing an Error.
+using Guard = std::function<void(const network::Draft& view, const network::Change&)>;
 
 // How much to say of a task.
 enum class Detail {

@@ -1,5 +1,6 @@
 #include "engine/settlement.hpp"
 
+#include "engine/exposure.hpp"
 #include "engine/fan_out.hpp"
 #include "engine/summary.hpp"
 #include "engine/take_over.hpp"
@@ -55,7 +56,7 @@ void add_to_batch(const Core& core, Party& party, const Settlement& settlement, 
 }
 
 void add_records(const network::Draft& writes, store::Batch& batch) {
-  for (const Subject subject : {Subject::device, Subject::link}) {
+  for (const Subject subject : network::kSubjects) {
     const std::size_t first = batch.records.size();
     for (const auto& [key, record] : writes.writes(subject))
       batch.records.push_back({subject, key, record ? &*record : nullptr});
@@ -73,12 +74,14 @@ void let_go(Core& core, Party& party) {
   }
   for (const std::string& key : links) task.draft.drop(Subject::link, key);
   for (const std::string& device : party.devices) {
-    task.draft.drop(Subject::device, device);
+    const auto [subject, key] = network::subject_named(device);
+    task.draft.drop(subject, key);
     task.lent.erase(device);
   }
   give_back(core, task, &party.devices);
   core.locks.surrender(task.id, party.devices, core.loop.now());
   core.deliver_verdicts();
+  expose(core, task);
 }
 
 }  // namespace
@@ -109,19 +112,28 @@ Async<> settle(Core& core, Task& task, Settlement& settlement) {
     return row.subject == Subject::device &&
            (row.record == nullptr || core.inventory.find(row.subject, row.key) == nullptr);
   });
+  std::vector<Written> written;
+  for (const store::RecordRow& row : batch.records) {
+    if (row.subject == Subject::device) note_doubted(core, row.key, row.record);
+    if (!core.observers.empty()) written.push_back({row.subject, std::string(row.key)});
+  }
   batch = {};
+  if (core.rules) core.rules->will_commit(settlement.writes);
   settlement.writes.commit_to(core.inventory);
   if (names_change) core.locks.devices_changed(core.loop.now());
   // Lenders first, so that what they have lost for good is not given back to them.
   for (auto party = parties.rbegin(); party != parties.rend(); ++party) let_go(core, *party);
+  if (written.empty()) co_return;
+  for (const Observer& observer : core.observers) observer(task.id, written);
 }
 
 network::Draft writes_to(const Core& core, const network::Draft& all, const Names& devices) {
   network::Draft part(core.inventory);
   for (const std::string& device : devices) {
-    const auto written = all.writes(Subject::device).find(device);
-    if (written == all.writes(Subject::device).end()) continue;
-    part.put(Subject::device, device, written->second);
+    const auto [subject, own_key] = network::subject_named(device);
+    const auto written = all.writes(subject).find(own_key);
+    if (written == all.writes(subject).end()) continue;
+    part.put(subject, own_key, written->second);
     if (written->second) continue;
     for (const std::string& key : core.inventory.links_at(device)) part.put(Subject::link, key, std::nullopt);
   }
@@ -147,6 +159,10 @@ void mark_out_of_sync(const Task& task, const Names& devices, network::Draft& wr
     mark.after.notes.set("sync", wrong ? R"("unknown")" : R"("out-of-sync")");
     if (wrong && write->second.second->outcome == device::Outcome::unknown) {
       mark.after.notes.set("doubt", quote(operation_name(task, write->second.first)));
+    }
+    if (wrong) {
+      const network::Attributes& intended = intended_by(task, task.log.steps()[write->second.first]);
+      if (!intended.empty()) mark.after.notes.set("maybe", intended.text());
     }
     writes.redo(mark);
   }
@@ -174,10 +190,12 @@ void retire(Core& core, Task& task, State state, bool stored) {
   task.state = state;
   task.timer.reset();
   task.draft = network::Draft(core.inventory);
+  const bool exposed = std::exchange(task.exposure, std::nullopt).has_value();
   give_back(core, task, nullptr);
   if (!task.options.dry_run)
     core.locks.leave(task.id, core.loop.now(), state == State::committed && !task.failure);
   core.deliver_verdicts();
+  if (exposed) wake_rule_waiters(core);
   if (stored) core.tasks.erase(task.id);
 }
 

@@ -1,14 +1,19 @@
 #include "engine/summary.hpp"
 
+#include <ranges>
+
 #include "base/json_writer.hpp"
 #include "engine/journal_format.hpp"
 #include "engine/undoing.hpp"
+#include "region/resource.hpp"
 
 namespace interlock::engine {
 namespace {
 
 // A summary stays short however large its task. The audit trail has the rest.
 constexpr std::size_t kMostListed = 100;
+
+constexpr auto kShown = std::views::transform(region::shown_name);
 
 void write_options(JsonWriter& out, const Task& task) {
   const Options& options = task.options;
@@ -17,6 +22,8 @@ void write_options(JsonWriter& out, const Task& task) {
   out.key("dry_run").boolean(options.dry_run).key("urgent").boolean(options.urgent);
   if (options.takes_over) out.key("takes_over").number(*options.takes_over);
   if (options.retry_of) out.key("retry_of").number(*options.retry_of);
+  if (!options.override_rules.empty()) out.key("override_rules").string(options.override_rules);
+  if (!task.overridden.empty()) out.key("overridden").strings(task.overridden);
   if (!task.tolerated.empty()) out.key("tolerated").strings(task.tolerated);
   if (options.each == 0) return;
   out.key("batch").open('{').key("size").number(options.each).key("after").string(task.batch.after);
@@ -41,14 +48,15 @@ void write_plan(JsonWriter& out, const Log& log, const std::vector<rollback::Und
   for (const rollback::Undo& undo : plan) {
     const Step& step = log.steps()[undo.step];
     if ((step.kind == rollback::Kind::irreversible) != irreversible) continue;
-    out.open('{').key("op").string(irreversible ? step.op : step.undo).key("devices").strings(undo.devices);
+    out.open('{').key("op").string(irreversible ? step.op : step.undo).key("devices").strings(undo.devices | kShown);
     out.key("step").number(undo.step + 1).close('}');
   }
   out.close(']');
 }
 
 void write_activity(JsonWriter& out, const Core& core, const Task& task) {
-  if (task.state == State::waiting) {
+  if (task.wake) {
+    if (!task.rule_in_the_way.empty()) out.key("rule").string(task.rule_in_the_way);
     out.key("waits_for").open('[');
     for (const TaskId id : core.locks.blockers(task.id)) {
       const auto other = core.find(id);
@@ -71,7 +79,7 @@ void write_claims(JsonWriter& out, std::span<const lock::Claim> claims, std::siz
   for (const auto& [region, mode] : claims.first(std::min(claims.size(), most))) {
     out.open('{').key("mode").string(journal::name_of(mode));
     if (region.is_list()) {
-      out.key("names").strings(std::span(region.names()).first(std::min(region.names().size(), most)));
+      out.key("names").strings(std::span(region.names()).first(std::min(region.names().size(), most)) | kShown);
       out.key("count").number(region.names().size());
     } else {
       out.key("pattern").string(region.pattern());
@@ -114,6 +122,8 @@ void restore_from_summary(Task& task, const Json& summary) {
   task.since = parse_time(summary.at("since"));
   task.created = parse_time(summary.at("created"));
   task.tolerated = summary.value("tolerated", Names());
+  task.options.override_rules = summary.value("override_rules", "");
+  task.overridden = summary.value("overridden", Names());
   task.setback = summary.value("setback", "");
   if (summary.contains("locked")) task.first_lock = parse_time(summary["locked"]);
   if (summary.contains("takes_over")) task.options.takes_over = summary["takes_over"];

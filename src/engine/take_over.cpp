@@ -14,7 +14,7 @@ std::vector<network::Change> inherited_writes(const Core& core, const Task& lend
   std::ranges::set_intersection(devices, unsettled_devices(lender), std::back_inserter(written));
   mark_out_of_sync(lender, written, writes);
   std::vector<Change> changes;
-  for (const network::Subject subject : {network::Subject::device, network::Subject::link}) {
+  for (const network::Subject subject : network::kSubjects) {
     for (const auto& [key, record] : writes.writes(subject)) {
       changes.push_back({record ? Change::Kind::add : Change::Kind::remove, subject, key,
                          record.value_or(network::Record())});

@@ -34,6 +34,20 @@ struct Batch {
   TextSet others;  // The rollout's devices in other batches.
 };
 
+// What the global rules must allow for, of a task's unfinished work.
+struct Exposure {
+  explicit Exposure(const network::Inventory& inventory) : shown(inventory) {}
+
+  struct Alternative {
+    network::Subject subject;
+    std::string key;
+    std::optional<network::Record> state;
+  };
+
+  network::Draft shown;  // The state that it has brought about, or is moving to.
+  std::vector<Alternative> uncertain;
+};
+
 struct Progress {
   std::string op;
   std::size_t done = 0;
@@ -64,6 +78,7 @@ struct Task {
   std::optional<Time> first_lock;
   std::optional<Error> failure;  // Why it cannot commit.
   std::string setback;           // Why its last rollback stopped.
+  Names overridden;  // The breaches of rules that it was allowed.
   Batch batch;
   Names tolerated;  // Devices that failed within the budget, in byte order. Later steps leave them out.
 
@@ -80,6 +95,8 @@ struct Task {
   bool interrupted = false;                                // Work stops after the calls that are running.
   bool abandoned = false;  // It will be ended as soon as its turn comes.
   bool committing = false;                                 // It is too late to cancel.
+  std::optional<Exposure> exposure;
+  std::string rule_in_the_way;  // Set while it waits on a rule.
   std::optional<Progress> progress;
   Json effects = Json::array();  // Kept for a dry run, and to compare with Options::expect.
   TextMap<std::string> predicted;

@@ -4,6 +4,7 @@
 #include "engine/areas.hpp"
 #include "engine/effects.hpp"
 #include "engine/locking.hpp"
+#include "region/resource.hpp"
 
 namespace interlock::engine {
 namespace {
@@ -18,7 +19,7 @@ void require_writable(const Task& task) {
 void require_lock(const Task& task, const network::Change& change) {
   for (const std::string& device : change.devices()) {
     if (!task.options.dry_run && !task.covers(device, Mode::exclusive))
-      reject("{} is not locked for writing", device);
+      reject("{} is not locked for writing", region::shown_name(device));
   }
 }
 
@@ -30,6 +31,8 @@ Transaction::Transaction(Core& core, std::shared_ptr<Task> task, Turnstile::Turn
 Transaction::~Transaction() {
   if (task_) task_->last_seen = core_->loop.now();
 }
+
+TaskId Transaction::id() const { return task_->id; }
 
 const Options& Transaction::options() const { return task_->options; }
 
@@ -61,6 +64,13 @@ Async<> Transaction::lock_names(Names names) {
   return acquire(*core_, *task_, std::move(claims));
 }
 
+Async<> Transaction::lock_resources(const Names& keys, Mode mode, Names devices) {
+  std::ranges::transform(keys, std::back_inserter(devices), region::resource_name);
+  std::vector<lock::Claim> claims;
+  if (!devices.empty()) claims.push_back({region::Region::from_names(std::move(devices)), mode});
+  return acquire(*core_, *task_, std::move(claims));
+}
+
 const network::Draft& Transaction::view() const { return task_->draft; }
 
 const network::Draft& Transaction::view(AreaId area) const {
@@ -76,6 +86,9 @@ Async<> Transaction::edit(std::string op, std::vector<network::Change> changes) 
     for (; applied < changes.size(); ++applied) {
       require_lock(task, changes[applied]);
       task.draft.apply(changes[applied]);
+    }
+    for (const Guard& guard : task.options.internal ? std::span<Guard>() : core_->guards) {
+      for (const network::Change& change : changes) guard(task.draft, change);
     }
     note_edit(task, op, changes);
   } catch (const Error&) {

@@ -29,6 +29,7 @@ class Transaction {
   Transaction& operator=(Transaction&&) = default;
   ~Transaction();
 
+  TaskId id() const;
   const Options& options() const;
   const Caller& caller() const;
 
@@ -47,6 +48,9 @@ class Transaction {
 
   // Locks devices by name, exclusively. A name must be locked in this way before it is added.
   Async<> lock_names(Names names);
+
+  // The same for resources, by key, which need not exist. Devices may be locked in the same request.
+  Async<> lock_resources(const Names& keys, Mode mode, Names devices = {});
 
   // The committed state with the task's writes over it. Only what the task has locked stays as it was read.
   const network::Draft& view() const;

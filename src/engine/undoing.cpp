@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "engine/exposure.hpp"
 #include "engine/fan_out.hpp"
 
 namespace interlock::engine {
@@ -100,7 +101,16 @@ std::size_t add_undo_step(Core& core, Task& task, const Undo& undo, const Caller
   return task.log.add_step(std::move(step));
 }
 
+Async<> keep_rules_in_undo(Core& core, Task& task, const Undo& undo) {
+  network::Draft next = standing_writes(task);
+  for (const network::Change& change : task.log.steps()[undo.step].changes) {
+    if (std::ranges::binary_search(undo.devices, change.key)) next.revert(change);
+  }
+  co_await admit_move(core, task, next);
+}
+
 Async<> undo_on_devices(Core& core, Task& task, const Undo& undo, const Caller& caller) {
+  if (core.rules) co_await keep_rules_in_undo(core, task, undo);
   Targets targets(core, task, undo.step, undo.devices, caller);
   const std::vector<Attempt>& done = task.log.steps()[undo.step].attempts;
   const std::size_t step = add_undo_step(core, task, undo, caller, device::Outcome::not_attempted);
@@ -118,6 +128,7 @@ Async<> undo_on_devices(Core& core, Task& task, const Undo& undo, const Caller& 
   const std::function<void()> nothing = [] {};
   const FanOut::Indexes all = targets.fan_out.all();
   co_await targets.fan_out.write(task, step, device::Action::undo, all, complete, take, nothing);
+  expose(core, task);
   if (const auto failures = describe_failures(task.log.steps()[step]))
     throw Error(Error::Kind::failed, *failures);
 }
@@ -177,6 +188,10 @@ TextMap<std::pair<std::size_t, const Attempt*>> last_writes(const Log& log) {
     }
   }
   return last;
+}
+
+const network::Attributes& intended_by(const Task& task, const Step& step) {
+  return task.caller.library->function(step.op).sets;
 }
 
 device::Job job_of(const Task& task, const Step& step, const Caller& caller) {

@@ -20,6 +20,9 @@ network::Draft standing_writes(const Task& task);
 // The latest write to each device, a rollback's included, as the index of its step and the attempt.
 TextMap<std::pair<std::size_t, const Attempt*>> last_writes(const Log& log);
 
+// The attributes that a step that writes to devices sets where it takes effect.
+const network::Attributes& intended_by(const Task& task, const Step& step);
+
 // A job, with no calls, that goes on with one of the task's steps.
 device::Job job_of(const Task& task, const Step& step, const Caller& caller);
 

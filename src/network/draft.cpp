@@ -9,6 +9,7 @@ namespace interlock::network {
 namespace {
 
 std::string describe(const Change& change) {
+  if (change.subject == Subject::resource) return change.key;
   return change.subject == Subject::device ? "device " + change.key
                                            : "link " + Link::from_key(change.key).label();
 }
@@ -64,6 +65,7 @@ std::vector<std::string> Draft::links_within(std::span<const std::string> device
 }
 
 void Draft::check_addition(const Change& change) const {
+  if (change.subject == Subject::resource) return;
   if (change.subject == Subject::device) {
     const auto control = [](unsigned char c) { return c < ' ' || c == 0x7F; };
     if (change.key.empty() || change.key.size() > kMaxNameLength ||
@@ -122,7 +124,7 @@ void Draft::put(Subject subject, std::string_view key, std::optional<Record> rec
   if (record && inventory_->find(subject, key) == nullptr) {
     if (subject == Subject::device) {
       added_devices_.emplace(key);
-    } else {
+    } else if (subject == Subject::link) {
       const Link link = Link::from_key(key);
       added_links_at_[link.a_end].emplace_back(key);
       added_links_at_[link.z_end].emplace_back(key);
@@ -134,7 +136,7 @@ void Draft::put(Subject subject, std::string_view key, std::optional<Record> rec
 void Draft::commit_to(Inventory& inventory) {
   added_devices_ = {};
   added_links_at_ = {};
-  for (const Subject subject : {Subject::device, Subject::link}) {
+  for (const Subject subject : kSubjects) {
     for (Writes& writes = writes_[index(subject)]; !writes.empty(); writes.erase(writes.begin())) {
       inventory.put(subject, writes.begin()->first, std::move(writes.begin()->second));
     }

@@ -57,7 +57,7 @@ class Draft {
   void check_addition(const Change& change) const;
 
   const Inventory* inventory_;
-  std::array<Writes, 2> writes_;
+  std::array<Writes, kSubjects.size()> writes_;
   TextSet added_devices_;  // These two may also list what has since been removed or dropped.
   TextMap<std::vector<std::string>> added_links_at_;
 };

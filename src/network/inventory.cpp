@@ -9,6 +9,10 @@ const Record* Inventory::find(Subject subject, std::string_view key) const {
     const auto id = names_.find(key);
     return id ? &devices_[*id] : nullptr;
   }
+  if (subject == Subject::resource) {
+    const auto found = resources_.find(key);
+    return found == resources_.end() ? nullptr : &found->second;
+  }
   const auto found = links_.find(key);
   return found == links_.end() ? nullptr : &found->second;
 }
@@ -22,6 +26,9 @@ void Inventory::put(Subject subject, std::string_view key, std::optional<Record>
   ++version_;
   if (subject == Subject::link) {
     put_link(key, std::move(record));
+  } else if (subject == Subject::resource) {
+    resources_.erase(std::string(key));
+    if (record) resources_.emplace(key, std::move(*record));
   } else if (record) {
     const region::NameId id = names_.insert(key);
     if (id >= devices_.size()) devices_.resize(id + 1);

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,7 +17,9 @@ namespace interlock::network {
 
 using Subject = Change::Subject;
 
-// The committed devices and links.
+inline constexpr std::array kSubjects = {Subject::device, Subject::link, Subject::resource};
+
+// The committed devices, links and resources.
 class Inventory {
  public:
   const region::NameIndex& names() const { return names_; }
@@ -26,6 +30,9 @@ class Inventory {
   // The keys of the links with an end at `device`.
   std::span<const std::string> links_at(std::string_view device) const;
   std::size_t link_count() const { return links_.size(); }
+
+  // In the order of their keys, so that those with one prefix lie together.
+  const std::map<std::string, Record, std::less<>>& resources() const { return resources_; }
 
   // Adds or replaces a record, or removes it if given nothing.
   void put(Subject subject, std::string_view key, std::optional<Record> record);
@@ -39,6 +46,7 @@ class Inventory {
   region::NameIndex names_;
   std::deque<Record> devices_;  // By NameId.
   TextMap<Record> links_;
+  std::map<std::string, Record, std::less<>> resources_;
   TextMap<std::vector<std::string>> links_at_;
   std::uint64_t version_ = 0;
 };

@@ -39,6 +39,9 @@ Router all_routes() {
   add_inventory_routes(router);
   add_import_routes(router);
   add_config_routes(router);
+  add_service_routes(router);
+  add_plan_routes(router);
+  add_rule_routes(router);
   add_sim_routes(router);
   router.get("/status", show_status);
   router.post("/stop", stop_server);
@@ -69,6 +72,7 @@ class Server {
   void run() {
     log_info(fmt::format("serving {} as process {}", workspace_.root().string(), ::getpid()));
     last_busy_ = http_->now();
+    start_services(services_);
     check_life();
     const auto handle = [this](HttpRequest request) {
       last_busy_ = http_->now();

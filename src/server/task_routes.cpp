@@ -21,6 +21,8 @@ engine::Options read_options(const Json& fields, const Json& lock_settings) {
   options.dry_run = fields.value("dry_run", false);
   options.urgent = fields.value("urgent", false);
   options.assume_ended = fields.value("assume_ended", false);
+  options.override_rules = fields.value("override_rules", "");
+  options.urgent = options.urgent || !options.override_rules.empty();
   options.failure_budget = read_count(fields, "failure_budget");
   options.lock_timeout =
       from_seconds(fields.value("lock_timeout", lock_settings.value("timeout", to_seconds(options.lock_timeout))));
@@ -40,9 +42,19 @@ engine::Options read_options(const Json& fields, const Json& lock_settings) {
 
 engine::Remedy read_remedy(const Json& fields) {
   engine::Remedy remedy = {.assume_ended = fields.value("assume_ended", false),
-                           .skip_irreversible = fields.value("skip_irreversible", false)};
+                           .skip_irreversible = fields.value("skip_irreversible", false),
+ .override_rules = fields.value("override_rules", "")};
   if (fields.contains("devices")) remedy.devices = read_selector(fields["devices"]);
   return remedy;
+}
+
+// Faulty rules stop every task but one that overrides them.
+void load_rules_unless(Services& services, bool overridden) {
+  try {
+    refresh_rules(services);
+  } catch (const Error&) {
+    if (!overridden) throw;
+  }
 }
 
 Async<std::string> begin_task(Services& services, Request& request) {
@@ -50,6 +62,7 @@ Async<std::string> begin_task(Services& services, Request& request) {
   engine::Caller caller = services.caller(request, fields);
   const Json lock_settings = caller.access->settings.value("locks", Json::object());
   engine::Options options = read_options(fields, lock_settings);
+  load_rules_unless(services, !options.override_rules.empty());
   const std::string policy = lock_settings.value("policy", "");
   services.engine.set_policy(policy.empty() ? lock::kDefaultPolicy : policy == "fifo" ? lock::Policy::fifo : lock::Policy::ldsf);
 
@@ -87,7 +100,9 @@ Async<std::string> cancel_task(Services& services, Request& request) {
 
 Async<std::string> roll_back_task(Services& services, Request& request) {
   const Json fields = request.take_json();
-  return services.engine.roll_back(request.task(), read_remedy(fields), services.caller(request, fields));
+  const engine::Remedy remedy = read_remedy(fields);
+  load_rules_unless(services, !remedy.override_rules.empty());
+  return services.engine.roll_back(request.task(), remedy, services.caller(request, fields));
 }
 
 Async<std::string> release_task(Services& services, Request& request) {

@@ -19,6 +19,7 @@ using Subject = network::Change::Subject;
 constexpr std::array<const char*, 1> kMigrations = {R"(
   CREATE TABLE devices (name TEXT PRIMARY KEY, attributes TEXT NOT NULL, notes TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE links (key TEXT PRIMARY KEY, attributes TEXT NOT NULL, notes TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE resources (key TEXT PRIMARY KEY, attributes TEXT NOT NULL, notes TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE tasks (id INTEGER PRIMARY KEY, open INTEGER NOT NULL, summary TEXT NOT NULL);
   CREATE INDEX open_tasks ON tasks (id) WHERE open;
   CREATE TABLE journal (task INTEGER, sequence INTEGER, entry TEXT NOT NULL, PRIMARY KEY (task, sequence));
@@ -27,14 +28,23 @@ constexpr std::array<const char*, 1> kMigrations = {R"(
   CREATE TABLE libraries (digest TEXT, path TEXT, content TEXT NOT NULL, PRIMARY KEY (digest, path));
 )"};
 
+struct RecordTable {
+  const char* read;
+  const char* write;
+  const char* remove;
+};
+
+// By subject.
+constexpr std::array<RecordTable, 3> kRecordTables = {{
+    {"SELECT * FROM devices ORDER BY name", "REPLACE INTO devices VALUES (?, ?, ?)", "DELETE FROM devices WHERE name = ?"},
+    {"SELECT * FROM links", "REPLACE INTO links VALUES (?, ?, ?)", "DELETE FROM links WHERE key = ?"},
+    {"SELECT * FROM resources", "REPLACE INTO resources VALUES (?, ?, ?)", "DELETE FROM resources WHERE key = ?"},
+}};
+
 void write_record(Database& database, const RecordRow& row) {
-  const bool device = row.subject == Subject::device;
-  if (row.record == nullptr) {
-    database.run(device ? "DELETE FROM devices WHERE name = ?" : "DELETE FROM links WHERE key = ?", row.key);
-  } else {
-    database.run(device ? "REPLACE INTO devices VALUES (?, ?, ?)" : "REPLACE INTO links VALUES (?, ?, ?)",
-                 row.key, row.record->attributes.text(), row.record->notes.text());
-  }
+  const RecordTable& table = kRecordTables.at(static_cast<std::size_t>(row.subject));
+  if (row.record == nullptr) return database.run(table.remove, row.key);
+  database.run(table.write, row.key, row.record->attributes.text(), row.record->notes.text());
 }
 
 void write_batch(Database& database, const Batch& batch) {
@@ -85,14 +95,11 @@ class SqliteStore final : public Store {
   }
 
   void read_records(const RecordVisitor& visit) override {
-    const auto read = [&](Subject subject, Database::Rows&& rows) {
-      const auto column = [&](int index) {
-        return network::Attributes::from_text(std::string(rows.text(index)));
-      };
-      while (rows.next()) visit(subject, rows.text(0), {column(1), column(2)});
-    };
-    read(Subject::device, reader_.query("SELECT * FROM devices ORDER BY name"));
-    read(Subject::link, reader_.query("SELECT * FROM links"));
+    for (std::size_t subject = 0; subject < kRecordTables.size(); ++subject) {
+      Database::Rows rows = reader_.query(kRecordTables[subject].read);
+      const auto column = [&](int index) { return network::Attributes::from_text(std::string(rows.text(index))); };
+      while (rows.next()) visit(static_cast<Subject>(subject), rows.text(0), {column(1), column(2)});
+    }
   }
 
   TaskId last_task() override {

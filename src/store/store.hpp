@@ -63,7 +63,7 @@ class Store {
   // Waits until no batch is in use.
   virtual void drain() = 0;
 
-  // Devices in the order of their names, then links.
+  // Devices in the order of their names, then links, then resources.
   using RecordVisitor = std::function<void(network::Change::Subject, std::string_view key, network::Record)>;
   virtual void read_records(const RecordVisitor& visit) = 0;
 
