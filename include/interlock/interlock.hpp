@@ -23,8 +23,9 @@
 //   task.commit();
 //
 // Calls block, for as long as a lock or a device takes, and throw interlock::Error. An error of kind `retry`
-// means that the task was aborted before it touched a device, and can be run again with TaskOptions::retry_of.
-// A Task and its Networks belong to one thread at a time. Different Tasks are independent.
+// means that the task was aborted before it touched a device, and can be run again with
+// TaskOptions::retry_of. A Task and its Networks belong to one thread at a time. Different Tasks are
+// independent.
 
 namespace interlock {
 
@@ -53,7 +54,7 @@ struct TaskOptions {
 };
 
 struct NetworkOptions {
-  Value where = Value::object();  // Only devices whose attributes have these values,
+  Value where = Value::object();    // Only devices whose attributes have these values,
   std::vector<std::string> groups;  // and that are in all these groups.
   bool snapshot = false;            // Read the last committed state, with no lock. It cannot be written.
   bool create = false;              // The devices need not exist yet.
@@ -67,8 +68,8 @@ struct ApplyOptions {
 
 class Task;
 
-// A region within a task, valid while the task lives. A read takes a shared lock on it and a write an exclusive
-// one, and the task keeps both to its end. Null stands for an unset attribute.
+// A region within a task, valid while the task lives. A read takes a shared lock on it and a write an
+// exclusive one, and the task keeps both to its end. Null stands for an unset attribute.
 class Network {
  public:
   std::vector<std::string> devices();
@@ -103,8 +104,8 @@ class Network {
   std::int64_t number_;
 };
 
-// One transaction. Destroyed without commit(), it fails: it is aborted if it touched no device, and otherwise held
-// with a rollback plan. The same happens if the process dies.
+// One transaction. Destroyed without commit(), it fails: it is aborted if it touched no device, and otherwise
+// held with a rollback plan. The same happens if the process dies.
 class Task {
  public:
   // Begins a task in the workspace that holds the folder. In a program started by `interlock run`, joins that

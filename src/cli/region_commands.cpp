@@ -19,7 +19,8 @@ struct RegionOptions {
   bool in_workspace = false;
 };
 
-std::vector<std::string> matching_names(const std::string& pattern, const RegionOptions& options, const Console& console) {
+std::vector<std::string> matching_names(const std::string& pattern, const RegionOptions& options,
+                                        const Console& console) {
   if (!options.devices) {
     client::Client client = connect(console);
     return fetch_device_names(client, pattern);
@@ -34,7 +35,8 @@ std::vector<std::string> matching_names(const std::string& pattern, const Region
 
 int show_matches(const RegionOptions& options, const Console& console) {
   const std::vector<std::string> names = matching_names(options.pattern, options, console);
-  console.result({{"count", names.size()}, {"devices", names}}, [&] { return fmt::format("{}\n", fmt::join(names, "\n")); });
+  console.result({{"count", names.size()}, {"devices", names}},
+                 [&] { return fmt::format("{}\n", fmt::join(names, "\n")); });
   return kDone;
 }
 
@@ -45,12 +47,14 @@ int show_relation(const RegionOptions& options, const Console& console) {
   const region::Relation relation = relate(a, b);
   const std::optional<std::string> example = common_name(a, b);
   Json result = {{"relation", name_of(relation)}, {"example", example ? Json(*example) : Json()}};
-  std::string text = fmt::format("{} {} {}\n", a.label(), kVerbs.at(static_cast<std::size_t>(relation)), b.label());
+  std::string text =
+      fmt::format("{} {} {}\n", a.label(), kVerbs.at(static_cast<std::size_t>(relation)), b.label());
   if (example) text += fmt::format("both match the name {}\n", quote(*example));
   if (options.devices || options.in_workspace) {
     std::vector<std::string> shared;
     std::ranges::set_intersection(matching_names(options.pattern, options, console),
-                                  matching_names(options.other, options, console), std::back_inserter(shared));
+                                  matching_names(options.other, options, console),
+                                  std::back_inserter(shared));
     result["shared_devices"] = shared;
     text += shared.empty() ? "they share no device, so their locks do not conflict\n"
                            : fmt::format("they share {}\n", region::Region::from_names(shared).label());
@@ -61,8 +65,10 @@ int show_relation(const RegionOptions& options, const Console& console) {
 
 }  // namespace
 
-std::vector<std::string> fetch_device_names(client::Client& client, const std::optional<std::string>& pattern) {
-  const Json answer = client.get(pattern ? "/inventory?pattern=" + client::url_escaped(*pattern) : "/inventory");
+std::vector<std::string> fetch_device_names(client::Client& client,
+                                            const std::optional<std::string>& pattern) {
+  const Json answer =
+      client.get(pattern ? "/inventory?pattern=" + client::url_escaped(*pattern) : "/inventory");
   std::vector<std::string> names;
   for (const Json& device : answer.at("devices")) names.push_back(device.at("name"));
   return names;
@@ -73,7 +79,8 @@ void add_region_commands(Command& root) {
   const auto options = std::make_shared<RegionOptions>();
   region.subcommand("match", "List the devices that a pattern matches")
       .required("PATTERN", &options->pattern, "A regular expression for the whole name")
-      .option("--devices", &options->devices, "Use this file of names, one to a line, instead of the workspace")
+      .option("--devices", &options->devices,
+              "Use this file of names, one to a line, instead of the workspace")
       .example(R"(interlock region match 'dc1\.pod3\..*')")
       .action(options, show_matches);
   region.subcommand("relate", "Say whether two patterns are disjoint, equal, nested or overlapping")

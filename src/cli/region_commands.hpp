@@ -9,6 +9,7 @@
 namespace interlock::cli {
 
 // The names of the workspace's devices, or of those that match a pattern.
-std::vector<std::string> fetch_device_names(client::Client& client, const std::optional<std::string>& pattern);
+std::vector<std::string> fetch_device_names(client::Client& client,
+                                            const std::optional<std::string>& pattern);
 
 }  // namespace interlock::cli

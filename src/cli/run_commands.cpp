@@ -33,7 +33,8 @@ void check_run_options(const RunOptions& options) {
   if (options.save && !options.dry_run) reject("--save goes with --dry-run");
   if (options.each && *options.each < 1) reject("--each needs at least one device to a batch");
   if ((options.over || options.resume) && !options.each) reject("--over and --resume go with --each");
-  if (options.each && (options.save || options.expect)) reject("--save and --expect describe one task, so not with --each");
+  if (options.each && (options.save || options.expect))
+    reject("--save and --expect describe one task, so not with --each");
 }
 
 Json task_fields(const RunOptions& options) {
@@ -42,7 +43,8 @@ Json task_fields(const RunOptions& options) {
                  {"dry_run", options.dry_run},
                  {"on_failure", options.on_failure},
                  {"urgent", options.urgent},
-                 {"assume_ended", options.assume_ended}, {"override_rules", options.override_rules},
+                 {"assume_ended", options.assume_ended},
+                 {"override_rules", options.override_rules},
                  {"failure_budget", options.failure_budget}};
   if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
   if (options.take_over) fields["take_over"] = *options.take_over;
@@ -69,7 +71,9 @@ int report_run(const Console& console, const Json& task) {
   // Bad input is reported where every command reports it, and a failure is not lost in a stream of JSON.
   const bool as_message = failure && (console.json || task["state"] == "aborted");
   if (as_message) say(fmt::format("interlock: {}", failure->what()));
-  console.result(task, [&] { return as_message && task["failures"].size() <= 1 ? std::string() : describe_result(task); });
+  console.result(task, [&] {
+    return as_message && task["failures"].size() <= 1 ? std::string() : describe_result(task);
+  });
   return status_of_task(task);
 }
 
@@ -84,8 +88,9 @@ int run_rollout(const Console& console, client::Client& client, const Script& sc
       task["batches"] = ids;
       const int status = report_run(console, task);
       if (status != kDone && !task["batch"]["devices"].empty()) {
-        say(fmt::format("The rollout stopped with {} not begun. Once task {} has ended, run it again with --resume {}.",
-                        count_of(remaining, "device"), plain(task["id"]), plain(task["id"])));
+        say(fmt::format(
+            "The rollout stopped with {} not begun. Once task {} has ended, run it again with --resume {}.",
+            count_of(remaining, "device"), plain(task["id"]), plain(task["id"])));
       }
       return status;
     }
@@ -126,7 +131,9 @@ std::string describe_answers(const Json& answer) {
   std::string text;
   for (const Json& device : answer["devices"]) {
     text += fmt::format("{}:{}\n{}", plain(device["name"]),
-                        device["message"] == "" ? "" : fmt::format(" {}: {}", plain(device["outcome"]), plain(device["message"])),
+                        device["message"] == ""
+                            ? ""
+                            : fmt::format(" {}: {}", plain(device["outcome"]), plain(device["message"])),
                         indented(plain(device["output"]), "  "));
   }
   return text;
@@ -145,7 +152,9 @@ int run_exec(const ExecOptions& options, const Console& console) {
   if (options.timeout) fields["timeout"] = *options.timeout;
   const Json answer = connect(console).post("/exec", client::with_environment(fields));
   console.result(answer, [&] { return describe_answers(answer); });
-  const auto went_wrong = [](const Json& device) { return device["outcome"] == "failed" || device["outcome"] == "unknown"; };
+  const auto went_wrong = [](const Json& device) {
+    return device["outcome"] == "failed" || device["outcome"] == "unknown";
+  };
   return std::ranges::any_of(answer["devices"], went_wrong) ? kNo : kDone;
 }
 
@@ -155,22 +164,28 @@ void add_run_commands(Command& root) {
   const auto run = std::make_shared<RunOptions>();
   root.subcommand("run", "Run a script as one transaction")
       .required("FILE", &run->file, "A Python or .occam script, or any executable")
-      .option("ARG", &run->arguments, "Its arguments; put -- before any that are also options of this command")
+      .option("ARG", &run->arguments,
+              "Its arguments; put -- before any that are also options of this command")
       .option("--dry-run", &run->dry_run, "Show the changes and device commands, and make none")
       .option("--save", &run->save, "With --dry-run: save them to this file")
       .option("--expect", &run->expect, "Refuse to do anything but what this saved dry run shows")
-      .choice("--on-failure", &run->on_failure, {"hold", "rollback"}, "Wait for a person (the default), or roll back")
+      .choice("--on-failure", &run->on_failure, {"hold", "rollback"},
+              "Wait for a person (the default), or roll back")
       .option("--urgent", &run->urgent, "Go ahead of other waiting tasks")
       .option("--lock-timeout", &run->lock_timeout, "Seconds to wait for a lock (default 900)")
       .option("--failure-budget", &run->failure_budget, "Go on without up to this many devices that fail")
       .option("--each", &run->each, "Make one task for each batch of this many devices")
-      .option("--over", &run->over, "With --each: the devices to go through (default: the script's first region)")
+      .option("--over", &run->over,
+              "With --each: the devices to go through (default: the script's first region)")
       .option("--resume", &run->resume, "With --each: go on from the batch of this task")
       .option("--take-over", &run->take_over, "In an emergency, take devices from this held task")
-      .option("--override-rules", &run->override_rules, "In an emergency, break the global rules, for this reason")
-.option("--assume-ended", &run->assume_ended, "You have seen that operations in doubt have ended")
+      .option("--override-rules", &run->override_rules,
+              "In an emergency, break the global rules, for this reason")
+      .option("--assume-ended", &run->assume_ended, "You have seen that operations in doubt have ended")
       .example("interlock run upgrade.py 9.2")
-      .example("interlock run --dry-run --save plan.json upgrade.py 9.2 && interlock run --expect plan.json upgrade.py 9.2")
+      .example(
+          "interlock run --dry-run --save plan.json upgrade.py 9.2 && interlock run --expect plan.json "
+          "upgrade.py 9.2")
       .example("interlock run --each 4 upgrade.py 9.2")
       .action(run, run_task);
 
@@ -178,7 +193,8 @@ void add_run_commands(Command& root) {
   Command command = root.subcommand("exec", "Run a read-only command on many devices, with no lock");
   exec->devices.add_filter_options(command);
   command.required("PATTERN", &exec->devices.pattern, "The devices")
-      .required("COMMAND", &exec->words, "A command that only reads, or a test function with NAME=VALUE arguments")
+      .required("COMMAND", &exec->words,
+                "A command that only reads, or a test function with NAME=VALUE arguments")
       .option("--timeout", &exec->timeout, "Seconds that each device has to answer")
       .example("interlock exec 'spine.*' show bgp summary")
       .example("interlock exec --where role=leaf '.*' f_ping_test")

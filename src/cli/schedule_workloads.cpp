@@ -65,7 +65,8 @@ int export_history(const std::string& folder, const Console& console) {
   client::Client client = connect(console);
   schedule::History history;
   const Json listing = client.get("/tasks");
-  for (const Json& task : listing.at("tasks")) history.add(client.get(client::task_path(task.at("id"), "?detail=steps")));
+  for (const Json& task : listing.at("tasks"))
+    history.add(client.get(client::task_path(task.at("id"), "?detail=steps")));
   return save_workload(std::move(history).finish(fetch_device_names(client, std::nullopt)), folder, console);
 }
 

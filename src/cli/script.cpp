@@ -23,7 +23,7 @@ volatile std::sig_atomic_t interrupted = 0;
 
 // The first signal aborts the task. A second ends this process, which aborts it too, without the report.
 void catch_interrupts() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { interrupted = 1; };
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);
@@ -34,12 +34,15 @@ bool is_python(const Path& file) {
   return file.extension() == ".py" || file.extension() == ".occam" || ::access(file.c_str(), X_OK) != 0;
 }
 
-Launch launch_of(const Console& console, const workspace::Workspace& workspace, const Script& script, std::int64_t task) {
+Launch launch_of(const Console& console, const workspace::Workspace& workspace, const Script& script,
+                 std::int64_t task) {
   using enum Launch::Stream;
   Launch launch = {.arguments = script.command,
                    .environment = own_environment(),
                    .input = script.silent ? discard : inherit,
-                   .output = script.silent ? discard : console.json ? to_stderr : inherit,
+                   .output = script.silent  ? discard
+                             : console.json ? to_stderr
+                                            : inherit,
                    .errors = inherit,
                    .own_session = false};
   Environment& environment = *launch.environment;
@@ -48,10 +51,12 @@ Launch launch_of(const Console& console, const workspace::Workspace& workspace, 
   std::string& path = environment["PYTHONPATH"];
   path = (data_folder() / "python").string() + (path.empty() ? "" : ":") + path;
   if (is_python(script.command[0])) {
-    // Dropping the first entry of the path keeps a folder named interlock, where the command runs, from hiding ours.
-    launch.arguments.insert(launch.arguments.begin(),
-                            {workspace.settings().value("python", "python3"), "-uc",
-                             "import sys; sys.path[0] or sys.path.pop(0); from interlock.runner import main; main()"});
+    // Dropping the first entry of the path keeps a folder named interlock, where the command runs, from
+    // hiding ours.
+    launch.arguments.insert(
+        launch.arguments.begin(),
+        {workspace.settings().value("python", "python3"), "-uc",
+         "import sys; sys.path[0] or sys.path.pop(0); from interlock.runner import main; main()"});
   } else {
     launch.arguments[0] = std::filesystem::absolute(script.command[0]);
   }
@@ -69,8 +74,10 @@ std::optional<std::string> supervise(Process& process, const TaskWatcher& watche
                        : fmt::format("its script exited with status {}", *status);
 }
 
-Json end_task(const Console& console, client::Client& client, std::int64_t task, const std::optional<std::string>& fault) {
-  const std::string path = client::task_path(task, fault ? "/abort?detail=outcomes" : "/commit?detail=outcomes");
+Json end_task(const Console& console, client::Client& client, std::int64_t task,
+              const std::optional<std::string>& fault) {
+  const std::string path =
+      client::task_path(task, fault ? "/abort?detail=outcomes" : "/commit?detail=outcomes");
   const Json fields = {{"message", fault.value_or("")}};
   try {
     return client.post(path, fields);
@@ -101,7 +108,8 @@ Json run_script(const Console& console, client::Client& client, const Script& sc
   for (int run = 1;; ++run) {
     Json report = run_once(console, client, script, fields);
     const std::optional<Error> failure = client::failure_of(report);
-    if (!failure || failure->kind() != Error::Kind::retry || interrupted != 0 || run == kMostRuns) return report;
+    if (!failure || failure->kind() != Error::Kind::retry || interrupted != 0 || run == kMostRuns)
+      return report;
     say(fmt::format("{}; running it again", failure->what()));
     fields["retry_of"] = report["id"];
   }

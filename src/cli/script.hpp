@@ -14,8 +14,8 @@ struct Script {
   bool silent = false;  // Discard what it prints, and give it no input.
 };
 
-// Runs the script as one task, begun with `fields`, and returns the task's report with its outcomes. A task that
-// can be retried is run again. Ctrl-C aborts it; so does the death of this process, or of the script.
+// Runs the script as one task, begun with `fields`, and returns the task's report with its outcomes. A task
+// that can be retried is run again. Ctrl-C aborts it; so does the death of this process, or of the script.
 Json run_script(const Console& console, client::Client& client, const Script& script, Json fields);
 
 }  // namespace interlock::cli

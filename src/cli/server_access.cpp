@@ -20,7 +20,9 @@ void DeviceChoice::add_filter_options(Command& command) {
       .option("--group", &groups, "Only devices in this group; may be repeated");
 }
 
-Json DeviceChoice::selector() const { return {{"pattern", pattern}, {"where", read_assignments(where)}, {"groups", groups}}; }
+Json DeviceChoice::selector() const {
+  return {{"pattern", pattern}, {"where", read_assignments(where)}, {"groups", groups}};
+}
 
 Json read_assignments(const std::vector<std::string>& words) {
   Json object = Json::object();

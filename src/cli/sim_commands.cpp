@@ -16,7 +16,9 @@ struct SimOptions {
   std::optional<double> delay;
   std::vector<std::string> assignments;
 
-  std::string path(std::string_view rest) const { return fmt::format("/sim/{}{}", client::url_escaped(device), rest); }
+  std::string path(std::string_view rest) const {
+    return fmt::format("/sim/{}{}", client::url_escaped(device), rest);
+  }
 };
 
 std::string describe_simulated(const Json& device) { return device.dump(2) + "\n"; }
@@ -28,17 +30,20 @@ int show_simulated(const SimOptions& options, const Console& console) {
 
 int edit_simulated(const SimOptions& options, const Console& console) {
   const Json fields = {{"attributes", read_assignments(options.assignments)}};
-  print_answer(console, connect(console).post_text(options.path("/edit"), to_text(fields)), describe_simulated);
+  print_answer(console, connect(console).post_text(options.path("/edit"), to_text(fields)),
+               describe_simulated);
   return kDone;
 }
 
 int plant_fault(const SimOptions& options, const Console& console) {
-  Json fields = {{"function", options.function}, {"times", options.times}, {"unreachable", options.unreachable}};
+  Json fields = {
+      {"function", options.function}, {"times", options.times}, {"unreachable", options.unreachable}};
   if (options.delay) fields["delay"] = *options.delay;
   const Json answer = connect(console).post(options.path("/faults"), fields);
   console.result(answer, [&] {
-    return fmt::format("The next {} of {} on {} will {}.\n", count_of(options.times, "call"), plain(answer["function"]),
-                       options.device, options.delay ? fmt::format("take {} s", *options.delay) : "fail");
+    return fmt::format("The next {} of {} on {} will {}.\n", count_of(options.times, "call"),
+                       plain(answer["function"]), options.device,
+                       options.delay ? fmt::format("take {} s", *options.delay) : "fail");
   });
   return kDone;
 }

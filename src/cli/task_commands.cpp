@@ -21,18 +21,23 @@ struct TaskOptions {
 };
 
 int list_tasks(const TaskOptions& options, const Console& console) {
-  const std::string query = options.open ? "?open" : options.last ? fmt::format("?limit={}", *options.last) : "";
+  const std::string query = options.open   ? "?open"
+                            : options.last ? fmt::format("?limit={}", *options.last)
+                                           : "";
   print_answer(console, connect(console).get_text("/tasks" + query), describe_tasks);
   return kDone;
 }
 
 int show_task(const TaskOptions& options, const Console& console) {
-  print_answer(console, connect(console).get_text(client::task_path(options.id, "?detail=steps")), describe_trail);
+  print_answer(console, connect(console).get_text(client::task_path(options.id, "?detail=steps")),
+               describe_trail);
   return kDone;
 }
 
 Json act_on_task(const TaskOptions& options, const Console& console, std::string_view action) {
-  Json fields = {{"assume_ended", options.assume_ended}, {"skip_irreversible", options.skip_irreversible}, {"override_rules", options.override_rules}};
+  Json fields = {{"assume_ended", options.assume_ended},
+                 {"skip_irreversible", options.skip_irreversible},
+                 {"override_rules", options.override_rules}};
   if (options.devices) fields["devices"]["pattern"] = *options.devices;
   client::Client client = connect(console);
   const TaskWatcher watcher(client.workspace(), options.id);
@@ -66,7 +71,8 @@ std::string describe_lock_tree(const Json& nodes, const std::string& margin) {
   for (const Json& node : nodes) {
     text += margin + plain(node["region"]);
     for (const auto& [role, verb] : {std::pair("holders", "holds"), std::pair("waiters", "wants")}) {
-      for (const Json& claim : node[role]) text += fmt::format("  [task {} {} {}]", plain(claim["task"]), verb, plain(claim["mode"]));
+      for (const Json& claim : node[role])
+        text += fmt::format("  [task {} {} {}]", plain(claim["task"]), verb, plain(claim["mode"]));
     }
     text += "\n" + describe_lock_tree(node["children"], margin + "  ");
   }
@@ -76,8 +82,9 @@ std::string describe_lock_tree(const Json& nodes, const std::string& margin) {
 std::string describe_locks(const Json& locks) {
   std::string text = locks["tree"].empty() ? "No locks.\n" : describe_lock_tree(locks["tree"], "");
   for (const Json& waiter : locks["waiters"]) {
-    text += fmt::format("Task {} waits for task {}, to lock {}\n", plain(waiter["task"]),
-                        list_some(waiter["waits_for"].get<std::vector<std::int64_t>>()), plain(waiter["region"]));
+    text +=
+        fmt::format("Task {} waits for task {}, to lock {}\n", plain(waiter["task"]),
+                    list_some(waiter["waits_for"].get<std::vector<std::int64_t>>()), plain(waiter["region"]));
   }
   return text;
 }
@@ -86,9 +93,12 @@ std::string describe_locks(const Json& locks) {
 
 void add_task_commands(Command& root) {
   const auto options = std::make_shared<TaskOptions>();
-  Command task = root.subcommand("task", "List tasks, read their audit trails, and roll back, release or cancel them");
+  Command task =
+      root.subcommand("task", "List tasks, read their audit trails, and roll back, release or cancel them");
   const auto on_one = [&](const std::string& name, const std::string& summary) {
-    return task.subcommand(name, summary).required("ID", &options->id, "The task").example("interlock task " + name + " 12");
+    return task.subcommand(name, summary)
+        .required("ID", &options->id, "The task")
+        .example("interlock task " + name + " 12");
   };
   task.subcommand("list", "List tasks, oldest first")
       .option("--open", &options->open, "Only those that are waiting, running or held")
@@ -99,18 +109,22 @@ void add_task_commands(Command& root) {
   on_one("rollback", "Run a held task's rollback plan, or what is left of it")
       .option("--devices", &options->devices, "Only the devices that match this pattern")
       .option("--assume-ended", &options->assume_ended, "You have seen that operations in doubt have ended")
-      .option("--skip-irreversible", &options->skip_irreversible, "Undo the rest, and mark those devices out of sync")
-      .option("--override-rules", &options->override_rules, "Break the global rules if need be, for this reason")
-.action(options, roll_back_task);
+      .option("--skip-irreversible", &options->skip_irreversible,
+              "Undo the rest, and mark those devices out of sync")
+      .option("--override-rules", &options->override_rules,
+              "Break the global rules if need be, for this reason")
+      .action(options, roll_back_task);
   on_one("release", "Accept a held task's devices as they are, and mark them out of sync")
       .option("--devices", &options->devices, "Only the devices that match this pattern")
       .action(options, release_task);
-  on_one("cancel", "Stop a task once the operations that are running have ended").action(options, cancel_task);
+  on_one("cancel", "Stop a task once the operations that are running have ended")
+      .action(options, cancel_task);
 
-  root.subcommand("locks", "Show who holds and who waits, in the tree of regions").action([](const Console& console) {
-    print_answer(console, connect(console).get_text("/locks"), describe_locks);
-    return kDone;
-  });
+  root.subcommand("locks", "Show who holds and who waits, in the tree of regions")
+      .action([](const Console& console) {
+        print_answer(console, connect(console).get_text("/locks"), describe_locks);
+        return kDone;
+      });
 }
 
 }  // namespace interlock::cli

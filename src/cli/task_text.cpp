@@ -17,7 +17,8 @@ std::string describe_change(const Json& change) {
   if (change["change"] == "remove") return fmt::format("    - {} {}\n", subject, to_text(change["before"]));
   std::string text;
   for (const auto& [name, value] : change["after"].items()) {
-    text += fmt::format("    {}: {}: {} -> {}\n", subject, name, to_text(change["before"].value(name, Json())), to_text(value));
+    text += fmt::format("    {}: {}: {} -> {}\n", subject, name,
+                        to_text(change["before"].value(name, Json())), to_text(value));
   }
   if (change.contains("config_after")) {
     for (const Json& edit : Json::diff(change["config_before"], change["config_after"])) {
@@ -41,7 +42,8 @@ std::string describe_effects(const Json& effects) {
     for (const Json& change : effect.value("changes", Json::array())) text += describe_change(change);
     if (!effect.contains("commands")) continue;
     for (const auto& [device, commands] : effect["commands"].items()) {
-      text += fmt::format("    {}:{}\n{}", device, commands == "" ? " nothing to do" : "", indented(plain(commands), "      "));
+      text += fmt::format("    {}:{}\n{}", device, commands == "" ? " nothing to do" : "",
+                          indented(plain(commands), "      "));
     }
   }
   return text;
@@ -51,7 +53,8 @@ std::string describe_outcomes(const Json& task) {
   std::string text;
   for (const char* outcome : {"changed", "unchanged", "failed", "unknown", "not-attempted"}) {
     const Json& devices = task["outcomes"][outcome];
-    if (!devices.empty()) text += fmt::format("  {} {}: {}\n", devices.size(), outcome, some_devices(devices));
+    if (!devices.empty())
+      text += fmt::format("  {} {}: {}\n", devices.size(), outcome, some_devices(devices));
   }
   return text;
 }
@@ -65,12 +68,15 @@ std::string describe_way_back(const Json& task) {
   for (const Json& step : task["irreversible"]) {
     text += fmt::format("Cannot be undone: {} on {}\n", plain(step["op"]), some_devices(step["devices"]));
   }
-  return text + fmt::format("It keeps its locks until `interlock task rollback {0}` or `interlock task release {0}`.\n",
-                            plain(task["id"]));
+  return text +
+         fmt::format(
+             "It keeps its locks until `interlock task rollback {0}` or `interlock task release {0}`.\n",
+             plain(task["id"]));
 }
 
 std::string describe_lock(const Json& lock) {
-  return fmt::format("{} {}", plain(lock["mode"]), lock.contains("pattern") ? plain(lock["pattern"]) : some_devices(lock["names"]));
+  return fmt::format("{} {}", plain(lock["mode"]),
+                     lock.contains("pattern") ? plain(lock["pattern"]) : some_devices(lock["names"]));
 }
 
 }  // namespace
@@ -86,26 +92,30 @@ std::string indented(std::string_view text, std::string_view margin) {
 std::string describe_activity(const Json& task) {
   if (task.contains("progress")) {
     const Json& progress = task["progress"];
-    return fmt::format("{}: {} of {}", plain(progress["op"]), plain(progress["done"]), count_of(progress["total"], "device"));
+    return fmt::format("{}: {} of {}", plain(progress["op"]), plain(progress["done"]),
+                       count_of(progress["total"], "device"));
   }
   std::vector<std::string> others;
   for (const Json& other : task.value("waits_for", Json::array())) {
-    others.push_back(fmt::format("task {} ({}, {}, {})", plain(other["id"]), plain(other["name"]), plain(other["user"]),
-                                 plain(other["state"])));
+    others.push_back(fmt::format("task {} ({}, {}, {})", plain(other["id"]), plain(other["name"]),
+                                 plain(other["user"]), plain(other["state"])));
   }
   if (others.empty()) return "";
-  return "waits for " + list_some(others, 3) + (task.contains("rule") ? ", lest it break " + plain(task["rule"]) : "");
+  return "waits for " + list_some(others, 3) +
+         (task.contains("rule") ? ", lest it break " + plain(task["rule"]) : "");
 }
 
 std::string describe_result(const Json& task) {
   const bool rehearsed = task["dry_run"] == true && !task.contains("failure");
   std::string text = describe_effects(task.value("effects", Json::array()));
-  text += fmt::format("Task {} {}", plain(task["id"]), rehearsed ? "was a dry run; nothing changed" : plain(task["state"]));
+  text += fmt::format("Task {} {}", plain(task["id"]),
+                      rehearsed ? "was a dry run; nothing changed" : plain(task["state"]));
   text += task.contains("failure") ? ": " + plain(task["failure"]["message"]) + "\n" : ".\n";
   if (task.contains("outcomes") && !rehearsed) text += describe_outcomes(task);
   if (task["failures"].size() > 1 || task.contains("tolerated")) {
     for (const Json& failure : task["failures"]) {
-      text += fmt::format("  {}: {}: {}\n", plain(failure["device"]), plain(failure["op"]), plain(failure["message"]));
+      text += fmt::format("  {}: {}: {}\n", plain(failure["device"]), plain(failure["op"]),
+                          plain(failure["message"]));
     }
   }
   for (const Json& rule : task.value("overridden", Json::array())) {
@@ -120,14 +130,17 @@ std::string describe_result(const Json& task) {
 std::string describe_steps(const Json& steps) {
   std::string text;
   for (const Json& step : steps) {
-    text += fmt::format("{}. {}  {}{}{}{}\n", plain(step["step"]), plain(step["at"]), plain(step["op"]), describe_arguments(step),
+    text += fmt::format("{}. {}  {}{}{}{}\n", plain(step["step"]), plain(step["at"]), plain(step["op"]),
+                        describe_arguments(step),
                         step.contains("undoes") ? ", undoing " + plain(step["undoes"]) : "",
                         step.contains("by") ? ", by " + plain(step["by"]) : "");
     const bool has_outcomes = step["role"] == "work" || step["role"] == "undo";
     for (const Json& device : step["devices"]) {
-      text += fmt::format("    {}{}{}\n", plain(device["name"]), has_outcomes ? ": " + plain(device["outcome"]) : "",
+      text += fmt::format("    {}{}{}\n", plain(device["name"]),
+                          has_outcomes ? ": " + plain(device["outcome"]) : "",
                           device.contains("message") ? ": " + plain(device["message"]) : "");
-      text += indented(device.value("commands", ""), "      ") + indented(device.value("output", ""), "      ");
+      text +=
+          indented(device.value("commands", ""), "      ") + indented(device.value("output", ""), "      ");
     }
     if (step["role"] == "borrow") continue;
     for (const Json& change : step["changes"]) text += describe_change(change);
@@ -136,9 +149,10 @@ std::string describe_steps(const Json& steps) {
 }
 
 std::string describe_trail(const Json& task) {
-  std::string text = fmt::format("{} {}\nBegun by {} at {}{}\n", plain(task["name"]),
-                                 fmt::join(task["arguments"].get<std::vector<std::string>>(), " "), plain(task["user"]),
-                                 plain(task["created"]), task.contains("ended") ? ", ended at " + plain(task["ended"]) : "");
+  std::string text =
+      fmt::format("{} {}\nBegun by {} at {}{}\n", plain(task["name"]),
+                  fmt::join(task["arguments"].get<std::vector<std::string>>(), " "), plain(task["user"]),
+                  plain(task["created"]), task.contains("ended") ? ", ended at " + plain(task["ended"]) : "");
   if (task.contains("takes_over")) text += "Takes over from task " + plain(task["takes_over"]) + "\n";
   if (task.contains("retry_of")) text += "Runs task " + plain(task["retry_of"]) + " again\n";
   for (const Json& lock : task["locks"]) text += "Lock: " + describe_lock(lock) + "\n";

@@ -12,7 +12,8 @@ namespace interlock::cli {
 TaskWatcher::TaskWatcher(const workspace::Workspace& workspace, std::int64_t task)
     : thread_([this, workspace, task](const std::stop_token& stop) { watch(stop, workspace, task); }) {}
 
-void TaskWatcher::watch(const std::stop_token& stop, const workspace::Workspace& workspace, std::int64_t task) {
+void TaskWatcher::watch(const std::stop_token& stop, const workspace::Workspace& workspace,
+                        std::int64_t task) {
   constexpr std::chrono::milliseconds kInterval{200};
   constexpr int kLooksPerProgressLine = 5;
   std::mutex mutex;
@@ -21,7 +22,8 @@ void TaskWatcher::watch(const std::stop_token& stop, const workspace::Workspace&
   std::optional<client::Client> client;
   std::string said;
   try {
-    for (int look = 1; !never.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); }); ++look) {
+    for (int look = 1; !never.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); });
+         ++look) {
       if (!client) client = client::Client::connect_if_running(workspace);
       if (!client) break;
       const Json report = client->get(client::task_path(task));

@@ -30,8 +30,8 @@ class Client {
   std::string get_text(std::string_view path);
   std::string post_text(std::string_view path, std::string_view body);
 
-  // Begins a task, given the fields of POST /tasks, and returns its id. The task uses this process's environment,
-  // and fails if this client is destroyed before it has ended or begun another.
+  // Begins a task, given the fields of POST /tasks, and returns its id. The task uses this process's
+  // environment, and fails if this client is destroyed before it has ended or begun another.
   std::int64_t begin_task(Json fields);
 
  private:
@@ -44,7 +44,8 @@ class Client {
   std::unique_ptr<Connection> connection_;
 };
 
-// Adds this process's environment to a request that will reach devices: secrets and the ssh agent are found in it.
+// Adds this process's environment to a request that will reach devices: secrets and the ssh agent are found
+// in it.
 Json with_environment(Json fields);
 
 // Text as one segment of a path, or one value of a query.
@@ -56,7 +57,8 @@ std::string task_path(std::int64_t task, std::string_view rest = "");
 // Throws the error in a JSON object's "error" member, if it has one.
 void throw_if_error(const Json& answer);
 
-// The error that a task's report amounts to. Nothing if it committed whole, or was a dry run that went through.
+// The error that a task's report amounts to. Nothing if it committed whole, or was a dry run that went
+// through.
 std::optional<Error> failure_of(const Json& task);
 
 }  // namespace interlock::client

@@ -33,8 +33,8 @@ class LocalConnection final : public Connection {
 
   Response exchange(std::string_view method, std::string_view target, std::string_view body) override {
     const std::string head = fmt::format(
-        "{} {} HTTP/1.1\r\nHost: interlock\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n", method,
-        target, body.size());
+        "{} {} HTTP/1.1\r\nHost: interlock\r\nContent-Type: application/json\r\nContent-Length: {}\r\n\r\n",
+        method, target, body.size());
     boost::system::error_code error;
     // If the server refuses the request half way, its answer says more than the failed write does.
     asio::write(socket_, std::array<asio::const_buffer, 2>{asio::buffer(head), asio::buffer(body)}, error);

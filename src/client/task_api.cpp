@@ -10,7 +10,11 @@ namespace interlock {
 namespace {
 
 Value link_fields(const Link& link) {
-  return {{"a_end", link.a_end}, {"a_port", link.a_port}, {"z_end", link.z_end}, {"z_port", link.z_port}, {"index", link.index}};
+  return {{"a_end", link.a_end},
+          {"a_port", link.a_port},
+          {"z_end", link.z_end},
+          {"z_port", link.z_port},
+          {"index", link.index}};
 }
 
 Value task_fields(const TaskOptions& options) {
@@ -59,11 +63,16 @@ Value Task::call(const std::string& operation, const Value& fields) {
 }
 
 Network Task::open(Value selector, const NetworkOptions& options) {
-  selector.update({{"where", options.where}, {"groups", options.groups}, {"snapshot", options.snapshot}, {"create", options.create}});
+  selector.update({{"where", options.where},
+                   {"groups", options.groups},
+                   {"snapshot", options.snapshot},
+                   {"create", options.create}});
   return {*this, call("regions", selector).at("region")};
 }
 
-Network Task::network(const std::string& pattern, const NetworkOptions& options) { return open({{"pattern", pattern}}, options); }
+Network Task::network(const std::string& pattern, const NetworkOptions& options) {
+  return open({{"pattern", pattern}}, options);
+}
 
 Network Task::network_of(const std::vector<std::string>& names, const NetworkOptions& options) {
   return open({{"names", names}}, options);
@@ -110,7 +119,8 @@ std::map<Link, Value> Network::get_links(const std::string& attribute) {
   std::map<Link, Value> values;
   const Value answer = call("get", {{"attribute", attribute}, {"links", true}});
   for (const Value& link : answer.at("values")) {
-    values[{link["a_end"], link["a_port"], link["z_end"], link["z_port"], link.value("index", 0)}] = link["value"];
+    values[{link["a_end"], link["a_port"], link["z_end"], link["z_port"], link.value("index", 0)}] =
+        link["value"];
   }
   return values;
 }

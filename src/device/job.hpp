@@ -29,7 +29,9 @@ enum class Outcome {
   unknown,  // It was sent, and may have taken effect or still be running.
 };
 
-constexpr bool succeeded(Outcome outcome) { return outcome == Outcome::unchanged || outcome == Outcome::changed; }
+constexpr bool succeeded(Outcome outcome) {
+  return outcome == Outcome::unchanged || outcome == Outcome::changed;
+}
 
 std::string_view name_of(Outcome outcome);
 Outcome outcome_named(std::string_view name);
@@ -79,7 +81,7 @@ struct Reply {
   std::string message;     // Why it failed or is unknown.
   std::string output;      // Of a read: what the device answered.
   std::string commands;    // Of a proposal or an undo: exactly what is sent, a command to a line.
-  bool refused = false;  // Of a failed proposal: a check forbids it, so no failure budget covers it.
+  bool refused = false;    // Of a failed proposal: a check forbids it, so no failure budget covers it.
   bool untouched = false;  // Of a failed write: it is certain that the device was not changed.
 
   std::string saved;      // Kept privately and durably until the task ends. Must be UTF-8.

@@ -232,7 +232,8 @@ void Application::learn(std::size_t index, network::Record patch) {
   for (const auto& member : function_.sets) patch.attributes.set(member.name(), member.value);
   if (function_.kind != Kind::observe && record->notes.find("doubt")) patch.notes.set("doubt", "null");
   const auto maybe = record->notes.find("maybe");
-  if (maybe && settles(network::Attributes::from_text(std::string(*maybe)), patch.attributes)) patch.notes.set("maybe", "null");
+  if (maybe && settles(network::Attributes::from_text(std::string(*maybe)), patch.attributes))
+    patch.notes.set("maybe", "null");
   const bool synchronises =
       function_.kind == Kind::observe || function_.name == "push" || function_.name == "sync_to";
   if (synchronises && record->notes.find("sync")) patch.notes.set("sync", "null");
@@ -257,7 +258,8 @@ bool Application::within_budget() const {
 void Application::settle_failures() {
   if (failed_.empty()) return;
   if (!within_budget()) {
-    throw Error(refused_ ? Error::Kind::refused : Error::Kind::failed, describe_failures(step()).value_or(function_.name + " failed"));
+    throw Error(refused_ ? Error::Kind::refused : Error::Kind::failed,
+                describe_failures(step()).value_or(function_.name + " failed"));
   }
   std::ranges::move(std::exchange(failed_, {}), std::back_inserter(task_.tolerated));
   sort_distinct(task_.tolerated);

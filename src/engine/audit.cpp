@@ -14,7 +14,11 @@ using device::Outcome;
 using OnlyDevice = std::optional<std::string_view>;
 
 void write_attempt(JsonWriter& out, const Attempt& attempt) {
-  out.open('{').key("name").string(region::shown_name(attempt.device)).key("outcome").string(name_of(attempt.outcome));
+  out.open('{')
+      .key("name")
+      .string(region::shown_name(attempt.device))
+      .key("outcome")
+      .string(name_of(attempt.outcome));
   if (!attempt.commands.empty()) out.key("commands").string(attempt.commands);
   if (!attempt.message.empty()) out.key("message").string(attempt.message);
   if (!attempt.output.empty()) out.key("output").string(attempt.output);
@@ -60,7 +64,11 @@ void write_steps(JsonWriter& out, const Log& log, OnlyDevice device) {
 void write_lockings(JsonWriter& out, const Log& log) {
   out.open('[');
   for (const Locking& locking : log.lockings()) {
-    out.open('{').key("asked").string(format_time(locking.asked)).key("answered").string(format_time(locking.answered));
+    out.open('{')
+        .key("asked")
+        .string(format_time(locking.asked))
+        .key("answered")
+        .string(format_time(locking.answered));
     write_claims(out.key("granted").boolean(locking.granted).key("locks"), locking.claims, SIZE_MAX);
     out.close('}');
   }

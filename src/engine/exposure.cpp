@@ -12,25 +12,30 @@ using network::Subject;
 
 constexpr std::array kRuled = {Subject::device, Subject::link};
 
-// A task that exposes anything holds this, and those that wait on a rule ask for it. So the lock table sees the
-// whole wait graph, and times these waits too.
+// A task that exposes anything holds this, and those that wait on a rule ask for it. So the lock table sees
+// the whole wait graph, and times these waits too.
 lock::Claim claim_on_work_of(TaskId task, Mode mode) {
-  return {region::Region::from_names({region::resource_name(fmt::format("unfinished work of task {}", task))}), mode};
+  return {
+      region::Region::from_names({region::resource_name(fmt::format("unfinished work of task {}", task))}),
+      mode};
 }
 
 void hold_own_work(Core& core, Task& task) {
   if (task.exposure) return;
   task.exposure.emplace(core.inventory);
-  if (!task.options.dry_run) core.locks.restore(task.id, {claim_on_work_of(task.id, Mode::exclusive)}, core.loop.now());
+  if (!task.options.dry_run)
+    core.locks.restore(task.id, {claim_on_work_of(task.id, Mode::exclusive)}, core.loop.now());
 }
 
 void add_uncertain(const Exposure& exposure, std::vector<Doubt>& doubts) {
-  for (const auto& [subject, key, state] : exposure.uncertain) doubts.push_back({subject, key, state ? &*state : nullptr});
+  for (const auto& [subject, key, state] : exposure.uncertain)
+    doubts.push_back({subject, key, state ? &*state : nullptr});
 }
 
 void add_exposed(const Exposure& exposure, std::vector<Doubt>& doubts) {
   for (const Subject subject : kRuled) {
-    for (const auto& [key, state] : exposure.shown.writes(subject)) doubts.push_back({subject, key, state ? &*state : nullptr});
+    for (const auto& [key, state] : exposure.shown.writes(subject))
+      doubts.push_back({subject, key, state ? &*state : nullptr});
   }
   add_uncertain(exposure, doubts);
 }
@@ -39,7 +44,10 @@ void add_exposed(const Exposure& exposure, std::vector<Doubt>& doubts) {
 class Hearing {
  public:
   Hearing(const Core& core, const Task& task, const network::Draft& next)
-      : core_(core), next_(next), committed_(core.inventory), before_(task.exposure ? task.exposure->shown : committed_) {
+      : core_(core),
+        next_(next),
+        committed_(core.inventory),
+        before_(task.exposure ? task.exposure->shown : committed_) {
     // What stays in doubt however long the task waits. Its own devices it knows, once it has moved them.
     const auto moved = [&](const Doubt& doubt) {
       const auto* const from = before_.find(doubt.subject, doubt.key);
@@ -50,7 +58,8 @@ class Hearing {
     if (task.exposure) add_uncertain(*task.exposure, lasting_);
     std::erase_if(lasting_, moved);
     for (const auto& [id, other] : core.tasks) {
-      if (id != task.id && other->exposure && !other->options.dry_run && !task.options.dry_run) others.push_back(other.get());
+      if (id != task.id && other->exposure && !other->options.dry_run && !task.options.dry_run)
+        others.push_back(other.get());
     }
   }
 
@@ -66,7 +75,8 @@ class Hearing {
   // A least set of the others whose ending would clear the way, of tasks that are getting on if possible.
   std::vector<const Task*> blockers() const {
     std::vector<const Task*> candidates = others;
-    std::ranges::stable_partition(candidates, [](const Task* other) { return other->state != State::running; });
+    std::ranges::stable_partition(candidates,
+                                  [](const Task* other) { return other->state != State::running; });
     std::vector<const Task*> harmless;
     std::vector<const Task*> blocking;
     for (const Task* other : candidates) {
@@ -101,7 +111,8 @@ std::vector<lock::Claim> obstacles(const Core& core, Task& task, const network::
   const std::vector<const Task*> blockers = hearing.blockers();
   const auto is_held = [](const Task* other) { return other->state == State::held; };
   if (is_held(&task) && std::ranges::any_of(blockers, is_held)) {
-    fail(Error::Kind::refused, "while task {} is held, it would break {}", (*std::ranges::find_if(blockers, is_held))->id, *breach);
+    fail(Error::Kind::refused, "while task {} is held, it would break {}",
+         (*std::ranges::find_if(blockers, is_held))->id, *breach);
   }
   task.rule_in_the_way = *breach;
   std::vector<lock::Claim> claims;
@@ -128,7 +139,8 @@ Async<> admit_move(Core& core, Task& task, const network::Draft& next) {
   for (const Subject subject : kRuled) {
     for (const auto& [key, state] : exposure.shown.writes(subject)) {
       const network::Record* const to = next.find(subject, key);
-      if (to == nullptr ? state.has_value() : state != *to) exposure.uncertain.push_back({subject, key, state});
+      if (to == nullptr ? state.has_value() : state != *to)
+        exposure.uncertain.push_back({subject, key, state});
     }
   }
   exposure.shown = next;
@@ -161,7 +173,8 @@ void wake_rule_waiters(Core& core) {
 void note_doubted(Core& core, std::string_view device, const network::Record* record) {
   if (!core.doubted.empty()) core.doubted.erase(std::string(device));
   const auto maybe = record != nullptr && record->notes.text().find(R"("maybe":)") != std::string::npos
-                         ? record->notes.find("maybe") : std::nullopt;
+                         ? record->notes.find("maybe")
+                         : std::nullopt;
   if (!maybe) return;
   network::Record& state = core.doubted[std::string(device)] = *record;
   state.attributes.patch(network::Attributes::from_text(std::string(*maybe)));

@@ -2,14 +2,14 @@
 
 #include "engine/core.hpp"
 
-// Keeping the global rules across tasks. Each task exposes the states that its unfinished work has brought about or
-// may have, and another task's move must keep the rules whichever way that work ends.
+// Keeping the global rules across tasks. Each task exposes the states that its unfinished work has brought
+// about or may have, and another task's move must keep the rules whichever way that work ends.
 
 namespace interlock::engine {
 
-// Lets the task move to the state `next`, before any of it takes effect. Waits while only other tasks' unfinished
-// work is in the way. Throws a `refused` error if the move breaks a rule by itself or the wait times out, and also
-// if it would wait for ever, unless the task can be retried instead.
+// Lets the task move to the state `next`, before any of it takes effect. Waits while only other tasks'
+// unfinished work is in the way. Throws a `refused` error if the move breaks a rule by itself or the wait
+// times out, and also if it would wait for ever, unless the task can be retried instead.
 Async<> admit_move(Core& core, Task& task, const network::Draft& next);
 
 // Exposes what the task has really done, once a move has ended either way or devices have left it.

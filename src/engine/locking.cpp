@@ -14,7 +14,8 @@ Error denial(const Core& core, const Task& task, const lock::Verdict& verdict, c
   }
   if (verdict.kind == lock::Verdict::Kind::timed_out) {
     return {Error::Kind::refused,
-            fmt::format("timed out after {} s of waiting for {} over {}", to_seconds(task.options.lock_timeout), list_some(others), subject)};
+            fmt::format("timed out after {} s of waiting for {} over {}",
+                        to_seconds(task.options.lock_timeout), list_some(others), subject)};
   }
   return {task.pinned ? Error::Kind::refused : Error::Kind::retry,
           fmt::format("deadlock with {} over {}", list_some(others), subject)};
@@ -30,23 +31,25 @@ Async<> acquire(Core& core, Task& task, std::vector<lock::Claim> claims) {
   }
 
   const Time now = core.loop.now();
-  const std::optional<lock::Verdict> verdict = co_await await_verdict(core, task, claims, now + task.options.lock_timeout);
+  const std::optional<lock::Verdict> verdict =
+      co_await await_verdict(core, task, claims, now + task.options.lock_timeout);
   if (!verdict) throw Error(*task.failure);
 
   const bool granted = verdict->kind == lock::Verdict::Kind::granted;
   task.log.add_locking({claims, granted, now, core.loop.now()});
   if (!granted) {
     task.doom(denial(core, task, *verdict, "a lock on " + claims.front().region.label()));
-    
+
     co_await end_failed(core, task);
     throw ending_of(task);
   }
   if (!task.first_lock) task.first_lock = core.loop.now();
-  
+
   if (task.options.takes_over) co_await borrow(core, task, claims);
 }
 
-Async<std::optional<lock::Verdict>> await_verdict(Core& core, Task& task, const std::vector<lock::Claim>& claims, Time deadline) {
+Async<std::optional<lock::Verdict>> await_verdict(Core& core, Task& task,
+                                                  const std::vector<lock::Claim>& claims, Time deadline) {
   Pending<std::optional<lock::Verdict>> answer(core.loop);
   task.wake = answer.deliverer();
   core.locks.request(task.id, claims, core.loop.now(), deadline);

@@ -9,7 +9,8 @@ namespace interlock::engine {
 Async<> acquire(Core& core, Task& task, std::vector<lock::Claim> claims);
 
 // Waits for the answer to one request. Nothing if stop_waiting() ends the wait first.
-Async<std::optional<lock::Verdict>> await_verdict(Core& core, Task& task, const std::vector<lock::Claim>& claims, Time deadline);
+Async<std::optional<lock::Verdict>> await_verdict(Core& core, Task& task,
+                                                  const std::vector<lock::Claim>& claims, Time deadline);
 void stop_waiting(Core& core, Task& task);
 
 // Why a request was not granted. `subject` is what it was about.

@@ -42,7 +42,8 @@ void Log::add_locking(Locking locking) {
 std::vector<lock::Claim> Log::claims(bool granted_only) const {
   std::vector<lock::Claim> claims;
   for (const Locking& locking : lockings_) {
-    if (locking.granted || !granted_only) claims.insert(claims.end(), locking.claims.begin(), locking.claims.end());
+    if (locking.granted || !granted_only)
+      claims.insert(claims.end(), locking.claims.begin(), locking.claims.end());
   }
   return claims;
 }
@@ -123,7 +124,8 @@ Names Log::written() const {
       if (attempt.touched() && seen.insert(attempt.device).second) devices.push_back(attempt.device);
     }
     for (const network::Change& change : step.changes) {
-      if (change.subject != network::Change::Subject::device || seen.insert(change.key).second) std::ranges::move(change.devices(), std::back_inserter(devices));
+      if (change.subject != network::Change::Subject::device || seen.insert(change.key).second)
+        std::ranges::move(change.devices(), std::back_inserter(devices));
     }
   }
   sort_distinct(devices);

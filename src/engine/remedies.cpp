@@ -70,7 +70,8 @@ Names beyond_repair(const Task& task, const std::vector<rollback::Undo>& plan, c
 }
 
 // Where the rules will not let the devices go back together, they go one at a time, in any order that works.
-Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Remedy& remedy, const Caller& caller) {
+Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Remedy& remedy,
+                              const Caller& caller) {
   std::optional<Error> refusal;
   const auto attempt = [&](const Names& some) -> Async<bool> {
     const std::vector<rollback::Undo> plan = plan_for(task, some);

@@ -43,8 +43,8 @@ struct Options {
   bool dry_run = false;
   bool urgent = false;
   bool roll_back_on_failure = false;
-  bool assume_ended = false;  // A person says that operations in doubt on its devices have ended.
-  bool internal = false;  // The server's own, which guards let through.
+  bool assume_ended = false;   // A person says that operations in doubt on its devices have ended.
+  bool internal = false;       // The server's own, which guards let through.
   std::string override_rules;  // If not empty, why the task may break the global rules.
   std::size_t failure_budget = 0;
   Duration lock_timeout = std::chrono::minutes(15);

@@ -48,7 +48,11 @@ void write_plan(JsonWriter& out, const Log& log, const std::vector<rollback::Und
   for (const rollback::Undo& undo : plan) {
     const Step& step = log.steps()[undo.step];
     if ((step.kind == rollback::Kind::irreversible) != irreversible) continue;
-    out.open('{').key("op").string(irreversible ? step.op : step.undo).key("devices").strings(undo.devices | kShown);
+    out.open('{')
+        .key("op")
+        .string(irreversible ? step.op : step.undo)
+        .key("devices")
+        .strings(undo.devices | kShown);
     out.key("step").number(undo.step + 1).close('}');
   }
   out.close(']');
@@ -79,7 +83,8 @@ void write_claims(JsonWriter& out, std::span<const lock::Claim> claims, std::siz
   for (const auto& [region, mode] : claims.first(std::min(claims.size(), most))) {
     out.open('{').key("mode").string(journal::name_of(mode));
     if (region.is_list()) {
-      out.key("names").strings(std::span(region.names()).first(std::min(region.names().size(), most)) | kShown);
+      out.key("names").strings(std::span(region.names()).first(std::min(region.names().size(), most)) |
+                               kShown);
       out.key("count").number(region.names().size());
     } else {
       out.key("pattern").string(region.pattern());

@@ -12,9 +12,12 @@ std::string_view name_of(State state) {
 }
 
 bool Task::covers(std::string_view device, Mode mode) const {
-  const auto fits = [&](const lock::Claim& claim) { return claim.mode >= mode && claim.region.contains(device); };
-  return std::any_of(log.lockings().rbegin(), log.lockings().rend(),
-                     [&](const Locking& locking) { return locking.granted && std::ranges::any_of(locking.claims, fits); });
+  const auto fits = [&](const lock::Claim& claim) {
+    return claim.mode >= mode && claim.region.contains(device);
+  };
+  return std::any_of(log.lockings().rbegin(), log.lockings().rend(), [&](const Locking& locking) {
+    return locking.granted && std::ranges::any_of(locking.claims, fits);
+  });
 }
 
 }  // namespace interlock::engine

@@ -78,7 +78,7 @@ struct Task {
   std::optional<Time> first_lock;
   std::optional<Error> failure;  // Why it cannot commit.
   std::string setback;           // Why its last rollback stopped.
-  Names overridden;  // The breaches of rules that it was allowed.
+  Names overridden;              // The breaches of rules that it was allowed.
   Batch batch;
   Names tolerated;  // Devices that failed within the budget, in byte order. Later steps leave them out.
 
@@ -93,7 +93,7 @@ struct Task {
   std::function<void(std::optional<lock::Verdict>)> wake;  // Set while it waits for a lock.
   bool pinned = false;                                     // It has begun to write to devices.
   bool interrupted = false;                                // Work stops after the calls that are running.
-  bool abandoned = false;  // It will be ended as soon as its turn comes.
+  bool abandoned = false;                                  // It will be ended as soon as its turn comes.
   bool committing = false;                                 // It is too late to cancel.
   std::optional<Exposure> exposure;
   std::string rule_in_the_way;  // Set while it waits on a rule.

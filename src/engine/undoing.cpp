@@ -118,7 +118,8 @@ Async<> undo_on_devices(Core& core, Task& task, const Undo& undo, const Caller& 
   if (!targets.fan_out.job().function.run.empty()) standing = standing_writes(task);
   const FanOut::Complete complete = [&](std::size_t /*index*/, device::Call& call) {
     const network::Record* const restored = standing ? standing->device(call.device) : nullptr;
-    if (standing) call.restored = restored != nullptr ? attributes_for_driver(*restored) : call.record.attributes;
+    if (standing)
+      call.restored = restored != nullptr ? attributes_for_driver(*restored) : call.record.attributes;
     call.saved = std::ranges::lower_bound(done, call.device, {}, &Attempt::device)->saved;
   };
   const FanOut::Take take = [&](std::size_t index, device::Reply& reply) {

@@ -156,9 +156,7 @@ Table::~Table() = default;
 
 void Table::set_policy(Policy policy) { body_->policy = policy; }
 
-void Table::enter(TaskId id, Applicant applicant) {
-  body_->find_or_add(id).applicant = std::move(applicant);
-}
+void Table::enter(TaskId id, Applicant applicant) { body_->find_or_add(id).applicant = std::move(applicant); }
 
 void Table::request(TaskId id, std::vector<Claim> claims, Time now, std::optional<Time> deadline) {
   Body& body = *body_;

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-// Things other than devices, such as a service instance or a pool, are locked by name too. Their names begin with a
-// character that no device's name has, and no pattern covers them.
+// Things other than devices, such as a service instance or a pool, are locked by name too. Their names begin
+// with a character that no device's name has, and no pattern covers them.
 
 namespace interlock::region {
 

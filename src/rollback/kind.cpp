@@ -6,8 +6,9 @@
 namespace interlock::rollback {
 namespace {
 
-constexpr std::array<std::string_view, 10> kNames = {"edit",    "observe", "test",      "push",      "drain",
-                                                     "undrain", "prepare", "unprepare", "undo-with", "irreversible"};
+constexpr std::array<std::string_view, 10> kNames = {"edit",      "observe",     "test",    "push",
+                                                     "drain",     "undrain",     "prepare", "unprepare",
+                                                     "undo-with", "irreversible"};
 
 }  // namespace
 

@@ -32,7 +32,8 @@ void History::add(const Json& task) {
       for (const Json& lock : request->at("locks")) run.stages.back().claims.push_back(read_claim(lock));
     }
     const Time until = time(request + 1 == requests.end() ? task["ended"] : (request + 1)->at("asked"));
-    if (!run.stages.empty()) run.stages.back().work += std::max(until - time(request->at("answered")), Duration::zero());
+    if (!run.stages.empty())
+      run.stages.back().work += std::max(until - time(request->at("answered")), Duration::zero());
   }
   if (run.stages.empty()) return;
   run.arrival = time(requests[0].at("asked")).time_since_epoch();
@@ -42,7 +43,8 @@ void History::add(const Json& task) {
 Workload History::finish(std::vector<std::string> devices) && {
   std::vector<Trace::Task>& tasks = trace_.tasks;
   std::ranges::sort(run_again_);
-  std::erase_if(tasks, [&](const Trace::Task& task) { return std::ranges::binary_search(run_again_, task.id); });
+  std::erase_if(tasks,
+                [&](const Trace::Task& task) { return std::ranges::binary_search(run_again_, task.id); });
   if (tasks.empty()) reject("the workspace has no finished task that took a lock");
   std::ranges::stable_sort(tasks, {}, &Trace::Task::arrival);
   const Duration origin = tasks.front().arrival;

@@ -15,8 +15,8 @@ class DriverRegistry final : public device::Drivers {
  public:
   DriverRegistry(Loop& loop, Path state_folder) : loop_(loop), state_folder_(std::move(state_folder)) {}
 
-  device::Driver& choose(std::string_view device, const network::Attributes& attributes, const device::Function& function,
-                         const device::Access& access) override;
+  device::Driver& choose(std::string_view device, const network::Attributes& attributes,
+                         const device::Function& function, const device::Access& access) override;
 
   sim::Simulator& simulator();
 

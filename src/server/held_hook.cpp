@@ -12,7 +12,8 @@ void run_hook(const Launch& launch, lock::TaskId task, const std::string& summar
   try {
     const Finished finished = run_process(launch, summary + "\n", kHookTimeout);
     if (!finished.status) fail(Error::Kind::failed, "it ran for over {} s", kHookTimeout.count());
-    if (finished.status != 0) fail(Error::Kind::failed, "exit status {}: {}", *finished.status, finished.errors);
+    if (finished.status != 0)
+      fail(Error::Kind::failed, "exit status {}: {}", *finished.status, finished.errors);
   } catch (const Error& error) {
     log_warning(fmt::format("on_held failed for task {}: {}", task, error.what()));
   }
@@ -29,7 +30,8 @@ void HeldHook::notify(lock::TaskId task, const std::string& summary, const devic
 }
 
 bool HeldHook::busy() {
-  std::erase_if(runs_, [](const auto& run) { return run.wait_for(Duration(0)) == std::future_status::ready; });
+  std::erase_if(runs_,
+                [](const auto& run) { return run.wait_for(Duration(0)) == std::future_status::ready; });
   return !runs_.empty();
 }
 

@@ -48,21 +48,24 @@ std::string account_of(int socket) {
 
 class Session final : public Connection, public std::enable_shared_from_this<Session> {
  public:
-  Session(Local::socket socket, Traffic& traffic) : socket_(std::move(socket)), traffic_(traffic) { ++traffic_.connections; }
+  Session(Local::socket socket, Traffic& traffic) : socket_(std::move(socket)), traffic_(traffic) {
+    ++traffic_.connections;
+  }
 
   void read_request() {
     parser_.emplace();
     parser_->body_limit(kMaxRequestBody);
     parser_->header_limit(kMaxRequestHeader);
-    http::async_read_header(socket_, buffer_, *parser_, [self = shared_from_this()](ErrorCode error, std::size_t) {
-      error || self->parser_->is_done() ? self->take_request(error) : self->read_body();
-    });
+    http::async_read_header(
+        socket_, buffer_, *parser_, [self = shared_from_this()](ErrorCode error, std::size_t) {
+          error || self->parser_->is_done() ? self->take_request(error) : self->read_body();
+        });
   }
 
   void respond(int status, std::string body) override {
     const auto reason = http::obsolete_reason(static_cast<http::status>(status));
-    head_ = fmt::format("HTTP/1.1 {} {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n{}\r\n", status,
-                        reason.to_string(), body.size(), keep_alive_ ? "" : "Connection: close\r\n");
+    head_ = fmt::format("HTTP/1.1 {} {}\r\nContent-Type: application/json\r\nContent-Length: {}\r\n{}\r\n",
+                        status, reason.to_string(), body.size(), keep_alive_ ? "" : "Connection: close\r\n");
     body_ = std::move(body);
     ErrorCode ignored;
     socket_.cancel(ignored);  // NOLINT(bugprone-unused-return-value)
@@ -88,7 +91,9 @@ class Session final : public Connection, public std::enable_shared_from_this<Ses
   void read_body() {
     // Beast reads no more at a time than the buffer has room for.
     buffer_.reserve(std::min<std::size_t>(parser_->content_length().value_or(0), 64 << 10));
-    http::async_read(socket_, buffer_, *parser_, [self = shared_from_this()](ErrorCode error, std::size_t) { self->take_request(error); });
+    http::async_read(socket_, buffer_, *parser_, [self = shared_from_this()](ErrorCode error, std::size_t) {
+      self->take_request(error);
+    });
   }
 
   void take_request(ErrorCode error) {
@@ -97,18 +102,20 @@ class Session final : public Connection, public std::enable_shared_from_this<Ses
     if (error && !malformed) return close();
     ++traffic_.unanswered;
     keep_alive_ = !error && parser_->keep_alive();
-    if (error) return respond(400, error_body(Error(Error::Kind::input, "bad HTTP request: " + error.message())));
+    if (error)
+      return respond(400, error_body(Error(Error::Kind::input, "bad HTTP request: " + error.message())));
     watch_for_hang_up();
     auto& message = parser_->get();
-    traffic_.handler({message.method_string().to_string(), message.target().to_string(), std::move(message.body()),
-                      shared_from_this()});
+    traffic_.handler({message.method_string().to_string(), message.target().to_string(),
+                      std::move(message.body()), shared_from_this()});
   }
 
   // A request may wait for hours, and its client's death must be noticed meanwhile.
   void watch_for_hang_up() {
-    socket_.async_receive(asio::buffer(peeked_), Local::socket::message_peek, [self = shared_from_this()](ErrorCode error, std::size_t) {
-      if (error && error != asio::error::operation_aborted) self->hang_up();
-    });
+    socket_.async_receive(asio::buffer(peeked_), Local::socket::message_peek,
+                          [self = shared_from_this()](ErrorCode error, std::size_t) {
+                            if (error && error != asio::error::operation_aborted) self->hang_up();
+                          });
   }
 
   // The client may only have stopped sending, so it still gets its answer.

@@ -8,7 +8,8 @@ namespace interlock::server {
 namespace {
 
 engine::Names listed_devices(const network::Inventory& inventory, const Request& request) {
-  engine::Selector selector = {.pattern = request.parameter("pattern"), .filter = {.groups = request.parameters("group")}};
+  engine::Selector selector = {.pattern = request.parameter("pattern"),
+                               .filter = {.groups = request.parameters("group")}};
   for (const std::string& condition : request.parameters("where")) {
     const std::size_t equals = condition.find('=');
     if (equals == std::string::npos) reject("a condition reads NAME=VALUE, and {} has no =", condition);
@@ -28,13 +29,17 @@ Async<std::string> list_inventory(Services& services, Request& request) {
     const network::Record& record = *view.device(name);
     out.open('{').key("name").string(name).key("attributes").raw(record.attributes.text());
     for (const auto& note : record.notes) {
-      if (note.quoted_name == R"("sync")" || note.quoted_name == R"("unresolved")") out.key(note.name()).raw(note.value);
+      if (note.quoted_name == R"("sync")" || note.quoted_name == R"("unresolved")")
+        out.key(note.name()).raw(note.value);
     }
     out.close('}');
   }
   out.close(']').key("links").open('[');
   for (const std::string& key : view.links_within(names)) {
-    write_link(out.open('{'), key).key("attributes").raw(view.find(network::Subject::link, key)->attributes.text()).close('}');
+    write_link(out.open('{'), key)
+        .key("attributes")
+        .raw(view.find(network::Subject::link, key)->attributes.text())
+        .close('}');
   }
   co_return out.close(']').close('}').take();
 }

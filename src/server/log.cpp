@@ -13,8 +13,12 @@ spdlog::logger& server_log() {
 
 }  // namespace
 
-void log_info(std::string_view message) { server_log().log(spdlog::level::info, spdlog::string_view_t(message)); }
+void log_info(std::string_view message) {
+  server_log().log(spdlog::level::info, spdlog::string_view_t(message));
+}
 
-void log_warning(std::string_view message) { server_log().log(spdlog::level::warn, spdlog::string_view_t(message)); }
+void log_warning(std::string_view message) {
+  server_log().log(spdlog::level::warn, spdlog::string_view_t(message));
+}
 
 }  // namespace interlock::server

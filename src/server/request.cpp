@@ -10,7 +10,8 @@ namespace {
 std::int64_t whole_number(std::string_view what, std::string_view text) {
   std::int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || value < 0) reject("{} must be a whole number, not {}", what, quote(text));
+  if (error != std::errc() || end != text.end() || value < 0)
+    reject("{} must be a whole number, not {}", what, quote(text));
   return value;
 }
 
@@ -51,12 +52,14 @@ engine::Detail Request::detail(engine::Detail fallback) const {
 }
 
 engine::Selector read_selector(const Json& fields) {
-  if (fields.contains("pattern") == fields.contains("names")) reject("a region has either a `pattern` or `names`");
-  engine::Selector selector = {.names = fields.value("names", engine::Names()),
-                               .filter = {network::Attributes::from_json(fields.value("where", Json::object())),
-                                          fields.value("groups", engine::Names())},
-                               .snapshot = fields.value("snapshot", false),
-                               .create = fields.value("create", false)};
+  if (fields.contains("pattern") == fields.contains("names"))
+    reject("a region has either a `pattern` or `names`");
+  engine::Selector selector = {
+      .names = fields.value("names", engine::Names()),
+      .filter = {network::Attributes::from_json(fields.value("where", Json::object())),
+                 fields.value("groups", engine::Names())},
+      .snapshot = fields.value("snapshot", false),
+      .create = fields.value("create", false)};
   if (fields.contains("pattern")) selector.pattern = fields["pattern"].get<std::string>();
   return selector;
 }
@@ -70,12 +73,14 @@ engine::Invocation read_invocation(const Json& fields) {
 }
 
 network::Link read_link(const Json& fields) {
-  return {fields.at("a_end"), fields.value("a_port", ""), fields.at("z_end"), fields.value("z_port", ""), fields.value("index", 0)};
+  return {fields.at("a_end"), fields.value("a_port", ""), fields.at("z_end"), fields.value("z_port", ""),
+          fields.value("index", 0)};
 }
 
 std::size_t read_count(const Json& fields, const char* name) {
   const Json value = fields.value(name, Json(0U));
-  if (!value.is_number_unsigned() || value > 1'000'000'000) reject("`{}` must be a whole number, not {}", name, to_text(value));
+  if (!value.is_number_unsigned() || value > 1'000'000'000)
+    reject("`{}` must be a whole number, not {}", name, to_text(value));
   return value;
 }
 

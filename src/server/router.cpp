@@ -28,7 +28,8 @@ std::string percent_decoded(std::string_view text, char plus) {
     unsigned char byte = text[at] == '+' ? plus : text[at];
     if (byte == '%') {
       const std::string_view digits = text.substr(at + 1, 2);
-      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.begin() + 2) reject("bad escape in the URL");
+      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr != digits.begin() + 2)
+        reject("bad escape in the URL");
       at += 2;
     }
     decoded += static_cast<char>(byte);
@@ -40,8 +41,9 @@ void read_query(std::string_view text, Request& request) {
   for (const auto part : std::views::split(text, '&')) {
     const std::string_view pair(part.begin(), part.end());
     const std::size_t equals = pair.find('=');
-    request.query.emplace(percent_decoded(pair.substr(0, equals), ' '),
-                          equals == std::string_view::npos ? "" : percent_decoded(pair.substr(equals + 1), ' '));
+    request.query.emplace(
+        percent_decoded(pair.substr(0, equals), ' '),
+        equals == std::string_view::npos ? "" : percent_decoded(pair.substr(equals + 1), ' '));
   }
 }
 
@@ -53,7 +55,8 @@ std::string error_body(const Error& error) {
 
 void Router::add(std::string method, std::string_view path, Handler handler) {
   const std::size_t hole = path.find("{}");
-  routes_.push_back({std::move(method), fmt::format("/api/v1{}", path.substr(0, hole)), std::nullopt, handler});
+  routes_.push_back(
+      {std::move(method), fmt::format("/api/v1{}", path.substr(0, hole)), std::nullopt, handler});
   if (hole != std::string_view::npos) routes_.back().suffix = path.substr(hole + 2);
 }
 
@@ -74,7 +77,9 @@ Router::Handler Router::match(const HttpRequest& received, Request& request) con
 
 Async<> Router::serve(Services& services, HttpRequest received) const {
   Request request = {.body = std::move(received.body), .connection = received.connection};
-  const auto refuse = [&](const Error& error) { request.connection->respond(status_of(error.kind()), error_body(error)); };
+  const auto refuse = [&](const Error& error) {
+    request.connection->respond(status_of(error.kind()), error_body(error));
+  };
   try {
     const Handler handler = match(received, request);
     std::string body = co_await handler(services, request);
@@ -83,7 +88,8 @@ Async<> Router::serve(Services& services, HttpRequest received) const {
     refuse(error);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
-    refuse(Error(Error::Kind::input, fmt::format("malformed request:{}", message.substr(message.find(']') + 1))));
+    refuse(Error(Error::Kind::input,
+                 fmt::format("malformed request:{}", message.substr(message.find(']') + 1))));
   } catch (const std::exception& error) {
     refuse(Error(Error::Kind::unavailable, error.what()));
   }

@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-
-
 #include "server/driver_registry.hpp"
 #include "server/held_hook.hpp"
 #include "server/log.hpp"
@@ -60,13 +58,15 @@ class Server {
  public:
   Server(const workspace::Workspace& workspace, const std::string& socket, Lifetime lifetime)
       : workspace_(workspace),
-        access_(std::make_shared<device::Access>(device::Access{workspace.root(), workspace.settings(), own_environment()})),
+        access_(std::make_shared<device::Access>(
+            device::Access{workspace.root(), workspace.settings(), own_environment()})),
         store_(store::open_sqlite_store(workspace.state_folder() / "store.db")),
         http_(HttpServer::listen(socket)),
         drivers_(*http_, workspace.state_folder()),
         engine_(*http_, *store_, drivers_, access_, std::bind_front(&HeldHook::notify, &hook_)),
         services_{workspace, *http_, engine_, drivers_, [this] { shut_down(); }} {
-    if (lifetime == Lifetime::on_demand) patience_ = from_seconds(access_->settings.value("idle_timeout", kDefaultIdleSeconds));
+    if (lifetime == Lifetime::on_demand)
+      patience_ = from_seconds(access_->settings.value("idle_timeout", kDefaultIdleSeconds));
   }
 
   void run() {
@@ -136,7 +136,8 @@ void serve(const workspace::Workspace& workspace, Lifetime lifetime) {
   if (lock < 0) fail_system("cannot open " + (state / "server.lock").string());
   if (::flock(lock, LOCK_EX | LOCK_NB) != 0) {
     if (lifetime == Lifetime::on_demand) return;
-    fail(Error::Kind::refused, "{} has a server already; `interlock stop` ends it", workspace.root().string());
+    fail(Error::Kind::refused, "{} has a server already; `interlock stop` ends it",
+         workspace.root().string());
   }
   allow_many_connections();
   const workspace::Workspace::Socket socket = workspace.socket();

@@ -15,7 +15,8 @@ struct LoadedRules;
 
 // What routes work with.
 struct Services {
-  // The workspace's settings and files as they are now, with the `environment` in `fields`, or else the server's.
+  // The workspace's settings and files as they are now, with the `environment` in `fields`, or else the
+  // server's.
   engine::Caller caller(const Request& request, const Json& fields);
 
   // The same for work that the server does of its own accord, on behalf of `user`.

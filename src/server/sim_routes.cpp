@@ -11,20 +11,24 @@ sim::Simulator& simulator_of(Services& services, const Request& request, const e
   const std::string& name = request.subject;
   const network::Record* const record = services.engine.inventory().find(network::Subject::device, name);
   sim::Simulator& simulator = services.drivers.simulator();
-  if (record == nullptr && simulator.show(name)["calls"].empty()) fail(Error::Kind::not_found, "there is no device named {}", name);
-  if (record != nullptr && !is_simulated(record->attributes, *caller.access)) reject("{} is not a simulated device", name);
+  if (record == nullptr && simulator.show(name)["calls"].empty())
+    fail(Error::Kind::not_found, "there is no device named {}", name);
+  if (record != nullptr && !is_simulated(record->attributes, *caller.access))
+    reject("{} is not a simulated device", name);
   return simulator;
 }
 
 Async<std::string> show_simulated(Services& services, Request& request) {
-  co_return to_text(simulator_of(services, request, services.caller(request, Json::object())).show(request.subject));
+  co_return to_text(
+      simulator_of(services, request, services.caller(request, Json::object())).show(request.subject));
 }
 
 Async<std::string> plant_fault(Services& services, Request& request) {
   const Json fields = request.take_json();
   const engine::Caller caller = services.caller(request, fields);
   const std::string& function = caller.library->function(fields.at("function").get<std::string>()).name;
-  sim::Fault fault = {.times = fields.contains("times") ? static_cast<std::int64_t>(read_count(fields, "times")) : 1};
+  sim::Fault fault = {
+      .times = fields.contains("times") ? static_cast<std::int64_t>(read_count(fields, "times")) : 1};
   if (fields.value("unreachable", false)) fault.kind = sim::Fault::Kind::unreachable;
   if (fields.contains("delay")) fault = {sim::Fault::Kind::delay, fault.times, from_seconds(fields["delay"])};
   simulator_of(services, request, caller).plant(request.subject, function, fault);

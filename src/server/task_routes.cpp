@@ -24,8 +24,8 @@ engine::Options read_options(const Json& fields, const Json& lock_settings) {
   options.override_rules = fields.value("override_rules", "");
   options.urgent = options.urgent || !options.override_rules.empty();
   options.failure_budget = read_count(fields, "failure_budget");
-  options.lock_timeout =
-      from_seconds(fields.value("lock_timeout", lock_settings.value("timeout", to_seconds(options.lock_timeout))));
+  options.lock_timeout = from_seconds(
+      fields.value("lock_timeout", lock_settings.value("timeout", to_seconds(options.lock_timeout))));
   options.takes_over = read_task_id(fields, "take_over");
   options.retry_of = read_task_id(fields, "retry_of");
   options.each = read_count(fields, "each");
@@ -43,7 +43,7 @@ engine::Options read_options(const Json& fields, const Json& lock_settings) {
 engine::Remedy read_remedy(const Json& fields) {
   engine::Remedy remedy = {.assume_ended = fields.value("assume_ended", false),
                            .skip_irreversible = fields.value("skip_irreversible", false),
- .override_rules = fields.value("override_rules", "")};
+                           .override_rules = fields.value("override_rules", "")};
   if (fields.contains("devices")) remedy.devices = read_selector(fields["devices"]);
   return remedy;
 }
@@ -64,7 +64,9 @@ Async<std::string> begin_task(Services& services, Request& request) {
   engine::Options options = read_options(fields, lock_settings);
   load_rules_unless(services, !options.override_rules.empty());
   const std::string policy = lock_settings.value("policy", "");
-  services.engine.set_policy(policy.empty() ? lock::kDefaultPolicy : policy == "fifo" ? lock::Policy::fifo : lock::Policy::ldsf);
+  services.engine.set_policy(policy.empty()     ? lock::kDefaultPolicy
+                             : policy == "fifo" ? lock::Policy::fifo
+                                                : lock::Policy::ldsf);
 
   const engine::TaskId id = co_await services.engine.begin(std::move(options), std::move(caller));
   if (fields.value("attach", false)) {
@@ -90,12 +92,14 @@ Async<std::string> commit_task(Services& services, Request& request) {
 
 Async<std::string> abort_task(Services& services, Request& request) {
   const Json fields = request.take_json();
-  const Error cause(error_kind_named(fields.value("kind", "")), fields.value("message", "its client aborted it"));
+  const Error cause(error_kind_named(fields.value("kind", "")),
+                    fields.value("message", "its client aborted it"));
   return services.engine.abort(request.task(), cause, request.detail(Detail::summary));
 }
 
 Async<std::string> cancel_task(Services& services, Request& request) {
-  return services.engine.cancel(request.task(), Error(Error::Kind::failed, "cancelled by " + request.connection->user()));
+  return services.engine.cancel(request.task(),
+                                Error(Error::Kind::failed, "cancelled by " + request.connection->user()));
 }
 
 Async<std::string> roll_back_task(Services& services, Request& request) {
@@ -110,7 +114,9 @@ Async<std::string> release_task(Services& services, Request& request) {
   return services.engine.release(request.task(), read_remedy(fields), services.caller(request, fields));
 }
 
-Async<std::string> show_locks(Services& services, Request& /*request*/) { co_return to_text(services.engine.report_locks()); }
+Async<std::string> show_locks(Services& services, Request& /*request*/) {
+  co_return to_text(services.engine.report_locks());
+}
 
 }  // namespace
 

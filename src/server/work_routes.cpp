@@ -13,7 +13,9 @@ using network::Subject;
 
 engine::AreaId area_in(const Json& fields) { return fields.at("region"); }
 
-Subject subject_in(const Json& fields) { return fields.value("links", false) ? Subject::link : Subject::device; }
+Subject subject_in(const Json& fields) {
+  return fields.value("links", false) ? Subject::link : Subject::device;
+}
 
 Async<std::string> open_region(Services& services, Request& request) {
   Transaction transaction = co_await services.engine.enter(request.task());
@@ -59,7 +61,8 @@ engine::Values read_values(const Json& fields) {
   if (!fields.contains("values")) {
     values.all = to_text(fields.at("value"));
   } else if (subject_in(fields) == Subject::link) {
-    for (const Json& link : fields["values"]) values.each.emplace_back(read_link(link).key(), to_text(link.at("value")));
+    for (const Json& link : fields["values"])
+      values.each.emplace_back(read_link(link).key(), to_text(link.at("value")));
   } else {
     for (const auto& item : fields["values"].get_ref<const Json::object_t&>()) {
       values.each.emplace_back(item.first, to_text(item.second));
@@ -72,7 +75,8 @@ Async<std::string> set_values(Services& services, Request& request) {
   const Json fields = request.take_json();
   const std::string attribute = fields.at("attribute");
   Transaction transaction = co_await services.engine.enter(request.task());
-  co_await engine::set_attribute(transaction, area_in(fields), subject_in(fields), attribute, read_values(fields));
+  co_await engine::set_attribute(transaction, area_in(fields), subject_in(fields), attribute,
+                                 read_values(fields));
   co_return "{}";
 }
 
@@ -123,7 +127,8 @@ Async<std::string> apply_function(Services& services, Request& request) {
   JsonWriter out;
   out.open('{').key("results").open('{');
   for (const engine::Attempt& attempt : applied.step->attempts) {
-    if (!attempt.went_wrong()) out.key(attempt.device).string(writes ? name_of(attempt.outcome) : attempt.output);
+    if (!attempt.went_wrong())
+      out.key(attempt.device).string(writes ? name_of(attempt.outcome) : attempt.output);
   }
   out.close('}').key("failures").open('{');
   for (const engine::Attempt& attempt : applied.step->attempts) {

@@ -36,9 +36,11 @@ struct RecordTable {
 
 // By subject.
 constexpr std::array<RecordTable, 3> kRecordTables = {{
-    {"SELECT * FROM devices ORDER BY name", "REPLACE INTO devices VALUES (?, ?, ?)", "DELETE FROM devices WHERE name = ?"},
+    {"SELECT * FROM devices ORDER BY name", "REPLACE INTO devices VALUES (?, ?, ?)",
+     "DELETE FROM devices WHERE name = ?"},
     {"SELECT * FROM links", "REPLACE INTO links VALUES (?, ?, ?)", "DELETE FROM links WHERE key = ?"},
-    {"SELECT * FROM resources", "REPLACE INTO resources VALUES (?, ?, ?)", "DELETE FROM resources WHERE key = ?"},
+    {"SELECT * FROM resources", "REPLACE INTO resources VALUES (?, ?, ?)",
+     "DELETE FROM resources WHERE key = ?"},
 }};
 
 void write_record(Database& database, const RecordRow& row) {
@@ -97,7 +99,9 @@ class SqliteStore final : public Store {
   void read_records(const RecordVisitor& visit) override {
     for (std::size_t subject = 0; subject < kRecordTables.size(); ++subject) {
       Database::Rows rows = reader_.query(kRecordTables[subject].read);
-      const auto column = [&](int index) { return network::Attributes::from_text(std::string(rows.text(index))); };
+      const auto column = [&](int index) {
+        return network::Attributes::from_text(std::string(rows.text(index)));
+      };
       while (rows.next()) visit(static_cast<Subject>(subject), rows.text(0), {column(1), column(2)});
     }
   }

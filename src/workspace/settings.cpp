@@ -36,7 +36,7 @@ constexpr std::array kSettings = {
     Setting{"python", "the path of a Python 3", is_text},
     Setting{"connection", "a mapping", is_mapping},
     Setting{"secrets", "a mapping", is_mapping},
-    
+
 };
 
 }  // namespace
@@ -50,19 +50,22 @@ simulated: {}
 # on_held: ./page.sh    # Run, with the task as JSON on standard input, when a task needs a person.
 # connection:           # Defaults for reaching devices.
 #   username: admin
-)", simulated);
+)",
+                     simulated);
 }
 
 Json read_settings(const std::string& text, const std::string& file) {
   const Json given = parse_yaml(text, file);
-  if (!given.is_null() && !given.is_object()) reject("{}: settings are lines of the form `name: value`", file);
+  if (!given.is_null() && !given.is_object())
+    reject("{}: settings are lines of the form `name: value`", file);
   Json settings = Json::object();
   for (const auto& item : given.items()) {
     const auto* setting = std::ranges::find(kSettings, item.key(), &Setting::name);
     if (setting == kSettings.end()) {
       std::vector<std::string_view> names;
       std::ranges::transform(kSettings, std::back_inserter(names), &Setting::name);
-      reject("{}: unknown setting `{}`; the settings are {}", file, item.key(), list_some(names, names.size()));
+      reject("{}: unknown setting `{}`; the settings are {}", file, item.key(),
+             list_some(names, names.size()));
     }
     if (item.value().is_null()) continue;
     if (!setting->fits(item.value())) reject("{}: `{}` must be {}", file, item.key(), setting->expected);

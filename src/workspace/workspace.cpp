@@ -31,8 +31,10 @@ Workspace Workspace::find(const Path& start) {
     if (fs::exists(Workspace(folder).settings_file(), error)) return Workspace(folder);
     if (folder == folder.parent_path()) break;
   }
-  reject("{} is not in a workspace: there is no interlock.yaml in it or above it; make one with `interlock init DIR`",
-         first.string());
+  reject(
+      "{} is not in a workspace: there is no interlock.yaml in it or above it; make one with `interlock init "
+      "DIR`",
+      first.string());
 }
 
 Workspace Workspace::create(const Path& folder, bool simulated) {
@@ -62,7 +64,9 @@ Workspace::Socket Workspace::socket() const {
   return {std::move(folder), std::move(path)};
 }
 
-Json Workspace::settings() const { return read_settings(read_file(settings_file(), 1 << 20), settings_file()); }
+Json Workspace::settings() const {
+  return read_settings(read_file(settings_file(), 1 << 20), settings_file());
+}
 
 std::map<std::string, std::string> Workspace::library_files() const {
   std::map<std::string, std::string> files;
@@ -76,7 +80,8 @@ std::map<std::string, std::string> Workspace::library_files() const {
       } else if (entry->is_regular_file()) {
         total += entry->file_size();
         if (total > kMaxLibrarySize) {
-          reject("{}: functions/, templates/ and drivers/ may hold {} MB in all", entry->path().string(), kMaxLibrarySize >> 20);
+          reject("{}: functions/, templates/ and drivers/ may hold {} MB in all", entry->path().string(),
+                 kMaxLibrarySize >> 20);
         }
         files[entry->path().lexically_relative(root_)] = read_file(entry->path(), kMaxLibrarySize);
       }

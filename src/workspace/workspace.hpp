@@ -23,8 +23,8 @@ class Workspace {
   // Creates it if need be, and makes sure that only its owner can enter it.
   Path state_folder() const;
 
-  // Where the server listens. A socket's path has room for 108 bytes, so it goes through a descriptor of the state
-  // folder, and holds as long as the result lives.
+  // Where the server listens. A socket's path has room for 108 bytes, so it goes through a descriptor of the
+  // state folder, and holds as long as the result lives.
   struct Socket {
     Descriptor folder;
     std::string path;

@@ -63,7 +63,9 @@ class ModuleFolder {
   }
 
  private:
-  static std::string text_of(const Path& path) { return std::string(utf8_text(read_file(path), path.string())); }
+  static std::string text_of(const Path& path) {
+    return std::string(utf8_text(read_file(path), path.string()));
+  }
 
   static bool is_submodule(std::string_view text) {
     for (text = without_margins(text); text.starts_with('/'); text = without_margins(text)) {
@@ -98,8 +100,10 @@ std::shared_ptr<const Schema> remembered(const Path& key, const std::string& sta
 }
 
 // `bundle` holds the modules, the texts that a device gave, and the faults that were found with `stamp`.
-std::shared_ptr<const Schema> compile_bundle(Json& bundle, const ModuleFolder& folder, const Schema::Source& fetch) {
-  const std::vector<Module> modules = bundle["modules"].empty() ? folder.modules() : bundle["modules"].get<std::vector<Module>>();
+std::shared_ptr<const Schema> compile_bundle(Json& bundle, const ModuleFolder& folder,
+                                             const Schema::Source& fetch) {
+  const std::vector<Module> modules =
+      bundle["modules"].empty() ? folder.modules() : bundle["modules"].get<std::vector<Module>>();
   const auto source = [&](const std::string& name, std::string revision) -> std::optional<std::string> {
     const auto listed = std::ranges::find(modules, name, &Module::name);
     if (revision.empty() && listed != modules.end()) revision = listed->revision;
@@ -111,8 +115,8 @@ std::shared_ptr<const Schema> compile_bundle(Json& bundle, const ModuleFolder& f
     return text ? text : folder.any(name);
   };
   const bool known = bundle["stamp"] == folder.stamp();
-  auto schema = std::make_shared<const Schema>(modules, source,
-                                               known ? bundle["faults"].get<Schema::Faults>() : Schema::Faults());
+  auto schema = std::make_shared<const Schema>(
+      modules, source, known ? bundle["faults"].get<Schema::Faults>() : Schema::Faults());
   bundle["stamp"] = folder.stamp();
   bundle["faults"] = schema->faults();
   return schema;

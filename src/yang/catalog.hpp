@@ -18,7 +18,8 @@ namespace interlock::yang {
 // All modules in yang/, with all their features.
 std::shared_ptr<const Schema> workspace_schema(const Path& workspace);
 
-// Names the schema that `modules` make. Calls `fetch` only for those without a revision, whose text may change.
+// Names the schema that `modules` make. Calls `fetch` only for those without a revision, whose text may
+// change.
 std::string schema_name(const std::vector<Module>& modules, const Schema::Source& fetch);
 
 // The schema of a device. What it takes from `fetch` is kept under .interlock/yang/, so that it is asked once

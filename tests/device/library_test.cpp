@@ -16,8 +16,8 @@ std::string fault_in(const std::string& text) {
 
 TEST(Library, ReadsAFunctionsFile) {
   const Library library(Library::Files{{"functions/f_reboot.yml",
-                          "kind: undo-with\nundo: f_push\ntimeout: 1.5\nsets: {booted: true}\n"
-                          "reconnect: {deadline: 60, probe: uptime}\nrun: {linux: reboot}"}});
+                                        "kind: undo-with\nundo: f_push\ntimeout: 1.5\nsets: {booted: true}\n"
+                                        "reconnect: {deadline: 60, probe: uptime}\nrun: {linux: reboot}"}});
   const Function& function = library.function("reboot");
   EXPECT_EQ(function.kind, rollback::Kind::undo_with);
   EXPECT_EQ(function.undo, "push");
@@ -36,9 +36,12 @@ TEST(Library, AFileRefinesABuiltInFunction) {
 
 TEST(Library, AFaultyFileFailsOnlyItsOwnFunction) {
   EXPECT_THAT(fault_in("run: {}"), ::testing::StartsWith("functions/mine.yaml: `kind` is missing"));
-  EXPECT_EQ(fault_in("kind: prepare"), "functions/mine.yaml: `undo` must name the function that undoes this one");
-  EXPECT_EQ(fault_in("kind: prepare\nundo: other"), "functions/mine.yaml: `undo` names f_other, which is not defined");
-  EXPECT_EQ(fault_in("kind: test\nsets: {a: 1}"), "functions/mine.yaml: a test only reads, so it has no `sets`");
+  EXPECT_EQ(fault_in("kind: prepare"),
+            "functions/mine.yaml: `undo` must name the function that undoes this one");
+  EXPECT_EQ(fault_in("kind: prepare\nundo: other"),
+            "functions/mine.yaml: `undo` names f_other, which is not defined");
+  EXPECT_EQ(fault_in("kind: test\nsets: {a: 1}"),
+            "functions/mine.yaml: a test only reads, so it has no `sets`");
   EXPECT_THAT(fault_in("kind: test\ntimout: 3"), ::testing::HasSubstr("unknown field `timout`"));
   EXPECT_THAT(fault_in("kind: [test"), ::testing::StartsWith("functions/mine.yaml:"));
 }

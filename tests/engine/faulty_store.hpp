@@ -41,7 +41,9 @@ class FaultyStore final : public store::Store {
   std::optional<store::TaskRow> task(store::TaskId id) override { return real_->task(id); }
   std::vector<store::TaskRow> open_tasks() override { return real_->open_tasks(); }
   std::vector<store::TaskRow> tasks(const store::Page& page) override { return real_->tasks(page); }
-  std::vector<store::TaskId> tasks_mentioning(std::string_view device) override { return real_->tasks_mentioning(device); }
+  std::vector<store::TaskId> tasks_mentioning(std::string_view device) override {
+    return real_->tasks_mentioning(device);
+  }
   std::vector<store::JournalRow> journal(store::TaskId task) override { return real_->journal(task); }
   store::Files library(std::string_view digest) override { return real_->library(digest); }
 

@@ -35,7 +35,8 @@ TEST(BlastRadius, WavesGrowTenfoldAndStopAtTheFirstFailure) {
   World world(names);
   world.fail_once("d105", "drain");
   const TaskId task = world.begin();
-  EXPECT_EQ(error_of([&] { world.act(task, "drain", names); }), "drain failed on 1 of 150 devices: d105: simulated failure");
+  EXPECT_EQ(error_of([&] { world.act(task, "drain", names); }),
+            "drain failed on 1 of 150 devices: d105: simulated failure");
   EXPECT_THAT(error_of([&] { world.act(task, "undrain", names); }), HasSubstr("can write no more"));
   const Json report = world.commit(task);
   EXPECT_EQ(report["state"], "held");
@@ -86,8 +87,9 @@ TEST(InDoubt, NoWriteUntilTheOperationHasEnded) {
   world.loop.run_for(1h);
   const TaskId last = world.begin();
   world.act(last, "push", {"a"});
+  world.act(last, "undrain", {"a"});
   world.commit(last);
-  EXPECT_EQ(world.stored()["a"], Json::object());
+  EXPECT_EQ(world.stored()["a"], Json({{"drained", false}}));
 }
 
 TEST(InDoubt, APersonCanSayThatItHasEnded) {
@@ -132,7 +134,8 @@ TEST(HeldTask, ReleaseAfterAFailedRollbackKeepsOnlyWhatStillStands) {
   world.fail_once("a", "undrain");
   EXPECT_EQ(plan_of(world.roll_back(task)), "undrain:a,b,c");
   world.release(task);
-  EXPECT_EQ(world.stored()["a"], Json({{"drained", true}, {"sync", "unknown"}}));
+  EXPECT_EQ(world.stored()["a"],
+            Json({{"drained", true}, {"sync", "unknown"}, {"maybe", {{"drained", false}}}}));
   EXPECT_EQ(world.stored()["b"], Json({{"drained", true}, {"sync", "out-of-sync"}}));
 }
 
@@ -259,7 +262,8 @@ TEST(Selection, ByAttributeIsCheckedAgainBeforeTheFirstDeviceWrite) {
     world.commit(task);
   };
   make_spine("a");
-  const engine::Selector spines = {.pattern = ".+", .filter = {network::Attributes::from_json({{"role", "spine"}})}};
+  const engine::Selector spines = {.pattern = ".+",
+                                   .filter = {network::Attributes::from_json({{"role", "spine"}})}};
   const TaskId task = world.begin();
   world.wait(world.start(task, "set x=1", spines));
   make_spine("b");

@@ -1,4 +1,5 @@
-// Whatever a task did and wherever it stopped, rolling it back leaves the store and the devices as they began.
+// Whatever a task did and wherever it stopped, rolling it back leaves the store and the devices as they
+// began.
 
 #include <gtest/gtest.h>
 
@@ -23,7 +24,8 @@ auto pick(std::mt19937& random, const Items& items) {
 }
 
 std::vector<Order> random_script(std::mt19937& random, bool structural) {
-  const Names functions = {"drain", "undrain", "push", "push", "upgrade", "alloc_ip", "dealloc_ip", "ping_test", "start", "halt", "atomic push"};
+  const Names functions = {"drain",      "undrain",   "push",  "push", "upgrade",    "alloc_ip",
+                           "dealloc_ip", "ping_test", "start", "halt", "atomic push"};
   Names present = kFirstDevices;
   std::vector<Order> script(1 + random() % 8);
   for (std::size_t i = 0; i < script.size(); ++i) {
@@ -32,7 +34,8 @@ std::vector<Order> random_script(std::mt19937& random, bool structural) {
     const std::string fresh = "new" + std::to_string(i);
     const unsigned dice = random() % 20;
     if (dice < 5) {
-      order.text = pick(random, Names{"set firmware=", "set mtu=", "link speed="}) + std::to_string(random() % 3);
+      order.text =
+          pick(random, Names{"set firmware=", "set mtu=", "link speed="}) + std::to_string(random() % 3);
     } else if (dice == 5 && structural) {
       order = {"add", {fresh}};
       present.push_back(fresh);
@@ -106,7 +109,8 @@ TEST(RollbackProperty, FailureAtEachStep) {
     World& world = past.world;
     const std::vector<Order> script = random_script(random, true);
     for (std::size_t last = 0; last < script.size(); ++last) {
-      SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(last) + " of " + spell(script));
+      SCOPED_TRACE("seed " + std::to_string(seed) + ", step " + std::to_string(last) + " of " +
+                   spell(script));
       const TaskId task = world.begin();
       for (std::size_t i = 0; i < last; ++i) world.act(task, script[i].text, script[i].devices);
       const std::string function = script[last].text == "atomic push" ? "push" : script[last].text;
@@ -125,7 +129,8 @@ TEST(RollbackProperty, FailureAtEachStep) {
   EXPECT_GT(held, 500);
 }
 
-// Runs the script to its commit, or its rollback, as far as the store lets it. Says if the commit was acknowledged.
+// Runs the script to its commit, or its rollback, as far as the store lets it. Says if the commit was
+// acknowledged.
 bool run_until_struck(World& world, const std::vector<Order>& script, bool commit) {
   std::optional<TaskId> task;
   try {
@@ -154,7 +159,8 @@ TEST(RollbackProperty, CrashOrFullDiskAtEachWrite) {
       WorldWithPast past(random);
       World& world = past.world;
       const std::vector<Order> script = random_script(random, true);
-      SCOPED_TRACE("seed " + std::to_string(seed) + ", write " + std::to_string(write) + " of " + spell(script));
+      SCOPED_TRACE("seed " + std::to_string(seed) + ", write " + std::to_string(write) + " of " +
+                   spell(script));
       const TaskId id = world.store.last_task() + 1;
       world.store.plant(fault, write);
       const bool acknowledged = run_until_struck(world, script, commit);

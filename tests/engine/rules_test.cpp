@@ -22,11 +22,15 @@ class TwoServe final : public network::Rulebook {
 
  private:
   static int count(const network::Draft& view, std::span<const network::Doubt> doubts) {
-    const auto out = [](const network::Record* state) { return state == nullptr || state->attributes.get("drained") == true; };
-    return std::ranges::count_if(view.devices(region::Region::from_pattern(".+")), [&](const std::string& name) {
-      return !out(view.device(name)) &&
-             std::ranges::none_of(doubts, [&](const network::Doubt& doubt) { return doubt.key == name && out(doubt.state); });
-    });
+    const auto out = [](const network::Record* state) {
+      return state == nullptr || state->attributes.get("drained") == true;
+    };
+    return std::ranges::count_if(
+        view.devices(region::Region::from_pattern(".+")), [&](const std::string& name) {
+          return !out(view.device(name)) && std::ranges::none_of(doubts, [&](const network::Doubt& doubt) {
+            return doubt.key == name && out(doubt.state);
+          });
+        });
   }
 };
 

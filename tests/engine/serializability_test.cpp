@@ -33,7 +33,8 @@ struct Race {
 
   Async<> pause() {
     Pending<> woken(world.loop);
-    const Loop::Timer timer = world.loop.after(Duration(random() % 20), [wake = woken.deliverer()] { wake({}); });
+    const Loop::Timer timer =
+        world.loop.after(Duration(random() % 20), [wake = woken.deliverer()] { wake({}); });
     co_await woken;
   }
 
@@ -108,7 +109,9 @@ TEST(Serializability, RandomTasksEqualTheirCommitOrder) {
     for (const auto& script : race.commits) {
       for (const Access& access : script) replay_on_model(access, model);
     }
-    EXPECT_EQ(race.world.wait(race.world.start(race.world.begin(), "get v", {.pattern = ".+", .snapshot = true})), model);
+    EXPECT_EQ(
+        race.world.wait(race.world.start(race.world.begin(), "get v", {.pattern = ".+", .snapshot = true})),
+        model);
     retries += race.retries;
   }
   EXPECT_GT(retries, 100);

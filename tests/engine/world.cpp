@@ -26,7 +26,8 @@ Async<Json> link_neighbours(engine::Engine& engine, TaskId task, Names names) {
 
 }  // namespace
 
-World::World(const Names& names) : caller{"operator", std::make_shared<device::Access>(), std::make_shared<device::Library>(kFunctions)} {
+World::World(const Names& names)
+    : caller{"operator", std::make_shared<device::Access>(), std::make_shared<device::Library>(kFunctions)} {
   restart();
   const TaskId task = begin();
   act(task, "add", names);
@@ -37,7 +38,8 @@ World::World(const Names& names) : caller{"operator", std::make_shared<device::A
 void World::restart() {
   engine_.reset();
   const auto page = [this](TaskId task, const std::string&, const device::Access&) { paged.push_back(task); };
-  engine_ = std::make_unique<engine::Engine>(loop, store, static_cast<device::Drivers&>(*this), caller.access, page);
+  engine_ = std::make_unique<engine::Engine>(loop, store, static_cast<device::Drivers&>(*this), caller.access,
+                                             page);
   loop.run_for(Duration(0));
 }
 
@@ -52,10 +54,12 @@ Async<Json> World::start(TaskId task, std::string order, engine::Selector select
   Json read = Json::object();
   if (verb == "set" || verb == "link") {
     const engine::Values values = {quote(order.substr(equals + 1))};
-    co_await engine::set_attribute(transaction, area, verb == "set" ? Subject::device : Subject::link, name, values);
+    co_await engine::set_attribute(transaction, area, verb == "set" ? Subject::device : Subject::link, name,
+                                   values);
   } else if (verb == "get") {
     const Names members = co_await transaction.devices(area, Mode::shared);
-    for (const std::string& device : members) read[device] = transaction.view(area).device(device)->attributes.get(name);
+    for (const std::string& device : members)
+      read[device] = transaction.view(area).device(device)->attributes.get(name);
   } else if (verb == "add") {
     std::vector<std::pair<std::string, network::Attributes>> added;
     for (const std::string& device : selector.names) added.emplace_back(device, network::Attributes());
@@ -76,12 +80,17 @@ Async<Json> World::start(TaskId task, std::string order, engine::Selector select
 Json World::commit(TaskId task) { return Json::parse(wait(engine_->commit(task, engine::Detail::outcomes))); }
 
 Json World::abort(TaskId task) {
-  return Json::parse(wait(engine_->abort(task, Error(Error::Kind::failed, "script error"), engine::Detail::outcomes)));
+  return Json::parse(
+      wait(engine_->abort(task, Error(Error::Kind::failed, "script error"), engine::Detail::outcomes)));
 }
 
-Json World::roll_back(TaskId task, const engine::Remedy& remedy) { return Json::parse(wait(engine_->roll_back(task, remedy, caller))); }
+Json World::roll_back(TaskId task, const engine::Remedy& remedy) {
+  return Json::parse(wait(engine_->roll_back(task, remedy, caller)));
+}
 
-Json World::release(TaskId task, const engine::Remedy& remedy) { return Json::parse(wait(engine_->release(task, remedy, caller))); }
+Json World::release(TaskId task, const engine::Remedy& remedy) {
+  return Json::parse(wait(engine_->release(task, remedy, caller)));
+}
 
 Json World::stored() const {
   const network::Draft view(engine_->inventory());
@@ -108,7 +117,8 @@ Json World::actual(const Names& names) {
 std::string plan_of(const Json& task) {
   Names steps;
   for (const Json& undo : task.at("rollback")) {
-    steps.push_back(fmt::format("{}:{}", undo["op"].get<std::string>(), fmt::join(undo["devices"].get<Names>(), ",")));
+    steps.push_back(
+        fmt::format("{}:{}", undo["op"].get<std::string>(), fmt::join(undo["devices"].get<Names>(), ",")));
   }
   return fmt::to_string(fmt::join(steps, " "));
 }

@@ -16,7 +16,8 @@ using engine::TaskId;
 // Thrown by a call that the engine will never answer, because its store has died or it waits for a lock.
 struct Stuck {};
 
-// An engine with a real store and simulated devices, on a clock of its own. Calls run it until they are answered.
+// An engine with a real store and simulated devices, on a clock of its own. Calls run it until they are
+// answered.
 class World final : private device::Drivers {
  public:
   // Devices with no attributes, and a link between each two neighbours in the list.
@@ -42,10 +43,12 @@ class World final : private device::Drivers {
 
   TaskId begin(const engine::Options& options = {}) { return wait(engine_->begin(options, caller)); }
 
-  // Does "set NAME=VALUE", "link NAME=VALUE", "add", "remove", "rename NAME", "get NAME" or a device function to
-  // the devices. Gives the values read, by device.
+  // Does "set NAME=VALUE", "link NAME=VALUE", "add", "remove", "rename NAME", "get NAME" or a device function
+  // to the devices. Gives the values read, by device.
   Async<Json> start(TaskId task, std::string order, engine::Selector devices);
-  Json act(TaskId task, const std::string& order, const Names& devices) { return wait(start(task, order, {.names = devices})); }
+  Json act(TaskId task, const std::string& order, const Names& devices) {
+    return wait(start(task, order, {.names = devices}));
+  }
 
   // Each gives the task's report.
   Json commit(TaskId task);
@@ -54,7 +57,9 @@ class World final : private device::Drivers {
   Json release(TaskId task, const engine::Remedy& remedy = {});
   Json report(TaskId task) { return Json::parse(engine_->report(task, engine::Detail::steps)); }
 
-  void fail_once(const std::string& device, const std::string& function) { devices.plant(device, function, {}); }
+  void fail_once(const std::string& device, const std::string& function) {
+    devices.plant(device, function, {});
+  }
 
   // The committed records, and the devices' own states.
   Json stored() const;
@@ -77,7 +82,8 @@ class World final : private device::Drivers {
     }
   }
 
-  device::Driver& choose(std::string_view, const network::Attributes&, const device::Function&, const device::Access&) override {
+  device::Driver& choose(std::string_view, const network::Attributes&, const device::Function&,
+                         const device::Access&) override {
     return devices;
   }
 

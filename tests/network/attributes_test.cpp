@@ -13,7 +13,8 @@ namespace {
 
 TEST(Attributes, AgreeWithAJsonObjectUnderRandomWrites) {
   const std::vector<std::string> names = {"a", "a b", "a!", "ab", "a\"", "a\\", "\n", "é", "", "{", "z"};
-  const Json values = Json::parse(R"([1, -2.5, true, null, "", "a,\"}]\\", [], {}, [1, {"a": "]"}], {"k": [null]}])");
+  const Json values =
+      Json::parse(R"([1, -2.5, true, null, "", "a,\"}]\\", [], {}, [1, {"a": "]"}], {"k": [null]}])");
   std::mt19937 random(1);
   Attributes attributes;
   Json model = Json::object();
@@ -45,9 +46,12 @@ TEST(Attributes, APatchIsUndoneByItsInverse) {
 TEST(Filter, MatchesValuesTheirSpellingsListsAndNestedNames) {
   const Attributes device = Attributes::from_json(
       Json::parse(R"({"asn": 65001, "role": "spine", "groups": ["core", "eu"], "site": {"city": "Oslo"}})"));
-  const auto passes = [&](const char* where) { return Filter{Attributes::from_json(Json::parse(where))}.passes(device); };
+  const auto passes = [&](const char* where) {
+    return Filter{Attributes::from_json(Json::parse(where))}.passes(device);
+  };
   EXPECT_TRUE(passes(R"({"asn": 65001, "role": "spine"})"));
-  EXPECT_TRUE(passes(R"({"asn": "65001", "groups": "eu", "site.city": "Oslo", "rack": null, "drained": false})"));
+  EXPECT_TRUE(
+      passes(R"({"asn": "65001", "groups": "eu", "site.city": "Oslo", "rack": null, "drained": false})"));
   EXPECT_FALSE(passes(R"({"role": "spin"})"));
   EXPECT_FALSE(passes(R"({"asn": null})"));
   EXPECT_TRUE((Filter{.groups = {"core", "eu"}}.passes(device)));

@@ -53,7 +53,8 @@ TEST_F(DraftTest, RefusesWhatDoesNotFit) {
   EXPECT_EQ(apply({Kind::update, Subject::device, "b"}), "there is no device b");
   EXPECT_EQ(apply({Kind::remove, Subject::device, "a"}), "device a cannot be removed while it has links");
   EXPECT_EQ(apply({Kind::add, Subject::link, a_to_c.reversed().key()}), "link c:2 -- a:1 already exists");
-  EXPECT_EQ(apply({Kind::add, Subject::link, Link{"a", "", "b", ""}.key()}), "link a -- b: there is no device b");
+  EXPECT_EQ(apply({Kind::add, Subject::link, Link{"a", "", "b", ""}.key()}),
+            "link a -- b: there is no device b");
 }
 
 }  // namespace

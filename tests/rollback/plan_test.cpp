@@ -10,15 +10,19 @@ namespace interlock::rollback {
 namespace {
 
 Done step_named(std::string_view op) {
-  static const std::vector<Done> steps = {
-      {Kind::edit, "set", "restore"},          {Kind::push, "push", "push"},
-      {Kind::drain, "drain", "undrain"},       {Kind::undrain, "undrain", "drain"},
-      {Kind::prepare, "prepare", "unprepare"}, {Kind::unprepare, "unprepare", "prepare"},
-      {Kind::test, "test"},                    {Kind::irreversible, "wipe", "(wipe)"}};
+  static const std::vector<Done> steps = {{Kind::edit, "set", "restore"},
+                                          {Kind::push, "push", "push"},
+                                          {Kind::drain, "drain", "undrain"},
+                                          {Kind::undrain, "undrain", "drain"},
+                                          {Kind::prepare, "prepare", "unprepare"},
+                                          {Kind::unprepare, "unprepare", "prepare"},
+                                          {Kind::test, "test"},
+                                          {Kind::irreversible, "wipe", "(wipe)"}};
   return *std::ranges::find(steps, op, &Done::op);
 }
 
-// Steps are words. Each may end in "!" if it failed or "=" if it found nothing to do, and in ":" and its devices.
+// Steps are words. Each may end in "!" if it failed or "=" if it found nothing to do, and in ":" and its
+// devices.
 std::string plan_for(const std::string& words) {
   std::vector<Done> log;
   std::istringstream input(words);
@@ -26,7 +30,8 @@ std::string plan_for(const std::string& words) {
     const std::size_t colon = word.find(':');
     log.push_back(step_named(word.substr(0, word.find_first_of("!=:"))));
     for (const char device : colon == std::string::npos ? "x" : word.substr(colon + 1)) {
-      log.back().effects.push_back({{device}, word.find('!') == std::string::npos, word.find('=') != std::string::npos});
+      log.back().effects.push_back(
+          {{device}, word.find('!') == std::string::npos, word.find('=') != std::string::npos});
     }
   }
   std::string text;
@@ -44,7 +49,8 @@ TEST(Plan, EachPrefixOfTheFirmwareUpgrade) {
   EXPECT_EQ(plan_for("drain set set push"), "restore restore push undrain ");
   EXPECT_EQ(plan_for("drain set set push prepare test test!"), "unprepare restore restore push undrain ");
   EXPECT_EQ(plan_for("drain set set push prepare test test unprepare"), "restore restore push undrain ");
-  EXPECT_EQ(plan_for("drain set set push prepare test test unprepare undrain"), "drain restore restore push undrain ");
+  EXPECT_EQ(plan_for("drain set set push prepare test test unprepare undrain"),
+            "drain restore restore push undrain ");
 }
 
 // A log from the grammar of the paper's Table 1, with the rollback that the table gives it.
@@ -55,7 +61,9 @@ struct Derivation {
   Derivation then(const Derivation& next) const { return {log + next.log, next.undo + undo}; }
 };
 
-std::string repeated(const std::string& word, unsigned times) { return times == 0 ? "" : word + repeated(word, times - 1); }
+std::string repeated(const std::string& word, unsigned times) {
+  return times == 0 ? "" : word + repeated(word, times - 1);
+}
 
 Derivation whole_steps(std::mt19937& random, int depth) {
   const unsigned count = 1 + random() % 3;
@@ -76,7 +84,8 @@ Derivation broken_steps(std::mt19937& random, int depth) {
     step = {repeated("set ", count + 1), repeated("restore ", count + 1)};
   } else if (dice == 1 && depth > 0) {
     step = {"drain ", "undrain "};
-    if (count > 0) step = step.then(count == 1 ? whole_steps(random, depth - 1) : broken_steps(random, depth - 1));
+    if (count > 0)
+      step = step.then(count == 1 ? whole_steps(random, depth - 1) : broken_steps(random, depth - 1));
   }
   return random() % 2 == 0 ? step : whole_steps(random, depth).then(step);
 }

@@ -14,8 +14,9 @@ namespace {
 
 using ::testing::HasSubstr;
 
-constexpr std::array<const char*, 3> kScripts = {
-    "CREATE TABLE t (a); INSERT INTO t VALUES (1)", "ALTER TABLE t ADD b; UPDATE t SET b = a + 1", "DELETE FROM t; nonsense"};
+constexpr std::array<const char*, 3> kScripts = {"CREATE TABLE t (a); INSERT INTO t VALUES (1)",
+                                                 "ALTER TABLE t ADD b; UPDATE t SET b = a + 1",
+                                                 "DELETE FROM t; nonsense"};
 
 std::int64_t first_integer(Database& database, const char* sql) {
   Database::Rows rows = database.query(sql);
@@ -43,7 +44,8 @@ TEST(SqliteStore, WipesWhatWasSavedWhenItsTaskEnds) {
     const auto store = open_sqlite_store(folder / "db");
     const JournalRow row = {1, 0, "[]", "neighbor password hunter2" + std::string(50'000, ' ')};
     const auto write = [&](const Batch& batch) {
-      store->write(batch, [](const std::optional<std::string>& failure) { EXPECT_EQ(failure, std::nullopt); });
+      store->write(batch,
+                   [](const std::optional<std::string>& failure) { EXPECT_EQ(failure, std::nullopt); });
       store->drain();
     };
     write({.tasks = {{1, true, "{}"}}, .journal = {&row}});

@@ -1,0 +1,36 @@
+"""What the benchmark scripts share: the program under test, and throwaway workspaces."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+PROGRAM = os.environ["INTERLOCK"]
+
+
+def command(*arguments: object) -> Any:
+    """Runs the program, which must succeed, and returns its JSON."""
+    return json.loads(subprocess.check_output([PROGRAM, "--json", *map(str, arguments)]))
+
+
+@contextmanager
+def scratch_workspace(simulated: bool = True) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        command("init", folder, *(["--sim"] if simulated else []))
+        try:
+            yield Path(folder)
+        finally:
+            command("-C", folder, "stop")
+
+
+def cpu_seconds(pid: int) -> float:
+    """The processor time that a running process's threads have used."""
+    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+
+
+def peak_megabytes(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024

@@ -1,0 +1,1 @@
+interlock_benchmark(task interlock::client)

@@ -1,0 +1,2 @@
+interlock_test(client interlock::client)
+add_dependencies(client_test interlock)
