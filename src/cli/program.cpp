@@ -13,27 +13,34 @@
 namespace interlock::cli {
 namespace {
 
-CLI::Option* bind_option(CLI::App& app, const std::string& name, Command::Target target,
-                         const std::string& help) {
-  return std::visit(
-      [&]<typename T>(T* value) {
-        if constexpr (std::is_same_v<T, bool>) {
-          return app.add_flag(name, *value, help);
-        } else if constexpr (requires { value->has_value(); }) {
-          using Inner = typename T::value_type;
-          return app.add_option_function<Inner>(name, [value](const Inner& given) { *value = given; }, help);
-        } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-          // Bound by callback, since CLI11 would split a value in brackets, such as the pattern [ab].
-          const auto take = [value](const CLI::results_t& given) { return *value = given, true; };
-          return app.add_option(name, CLI::callback_t(take), help)
-              ->type_name("TEXT")
-              ->expected(1, name.starts_with('-') ? 1 : -1)
-              ->take_all();
-        } else {
-          return app.add_option(name, *value, help);
-        }
-      },
-      target);
+// CLI11 splits a word in brackets, such as the pattern [a,b], into a list. A mark at its end hides it from that.
+constexpr char kWholeWord = '\x01';
+
+std::string without_mark(std::string word) {
+  if (word.ends_with(kWholeWord)) word.pop_back();
+  return word;
+}
+
+CLI::Option* bind_option(CLI::App& app, const std::string& name, Command::Target target, const std::string& help) {
+  const auto bind = [&]<typename T>(T* value) {
+    if constexpr (std::is_same_v<T, bool>) {
+      return app.add_flag(name, *value, help);
+    } else if constexpr (requires { value->has_value(); }) {
+      using Inner = typename T::value_type;
+      return app.add_option_function<Inner>(name, [value](const Inner& given) { *value = given; }, help);
+    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      const auto take = [value](const CLI::results_t& given) { return *value = given, true; };
+      const bool positional = !name.starts_with('-');
+      return app.add_option(name, CLI::callback_t(take), help)
+          ->type_name("TEXT")
+          ->expected(1, positional ? -1 : 1)
+          ->allow_extra_args(positional)
+          ->take_all();
+    } else {
+      return app.add_option(name, *value, help);
+    }
+  };
+  return std::visit(bind, target)->transform(without_mark);
 }
 
 int report_failure(const Console& console, Error::Kind kind, const std::string& message) {
@@ -59,7 +66,10 @@ std::string usage_fault(const CLI::App& root, const CLI::ParseError& error) {
 
 // The words after `run FILE` are the script's, from "--" or from the first option that is not Interlock's
 // own.
-void parse_words(CLI::App& app, const std::vector<std::string>& words) {
+void parse_words(CLI::App& app, std::vector<std::string> words) {
+  for (std::string& word : words) {
+    if (word.starts_with('[') && word.ends_with(']')) word += kWholeWord;
+  }
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ExtrasError&) {
