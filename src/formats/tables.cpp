@@ -127,6 +127,7 @@ void read_device_table(std::string_view text, const Path& file, bool netbox, Inv
   while (table.rows.next()) {
     Device device = {table.cell(name), table.cell(id), table.attributes()};
     if (netbox) connect_netbox_device(device, inventory);
+    note_placeholders(device);
     inventory.add(std::move(device), table.rows.where());
   }
 }

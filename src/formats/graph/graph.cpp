@@ -13,7 +13,9 @@ void Graph::add_node(const std::string& id, Attributes attributes, const std::st
   const JsonView label = JsonView(attributes).first_of({"label", "Label", "name", "Name"});
   std::string name(trimmed(label.is_null() ? id : label.text()));
   std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, ' ');
-  inventory_.add(Device{std::move(name), id, std::move(attributes)}, where);
+  Device device = {std::move(name), id, std::move(attributes)};
+  note_placeholders(device);
+  inventory_.add(std::move(device), where);
 }
 
 void Graph::add_edge(Link link, const std::string& where) {

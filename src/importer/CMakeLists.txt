@@ -1,0 +1,1 @@
+interlock_library(importer interlock::engine interlock::formats interlock::network)

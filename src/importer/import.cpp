@@ -1,0 +1,37 @@
+#include "importer/import.hpp"
+
+#include "importer/plan.hpp"
+#include "importer/secret_store.hpp"
+
+namespace interlock::importer {
+namespace {
+
+engine::Names names_changed(const Plan& plan) {
+  engine::Names names;
+  names.reserve(plan.changes.size());
+  for (const network::Change& change : plan.changes)
+    std::ranges::move(change.devices(), std::back_inserter(names));
+  return names;
+}
+
+}  // namespace
+
+Async<std::string> run_import(engine::Transaction& transaction, const network::Inventory& committed,
+                              Request request, Path secret_store) {
+  const bool preview = transaction.options().dry_run;
+  Plan plan;
+  // If another task commits during the wait for locks, the plan may be stale, and a new one may need more.
+  for (std::optional<std::uint64_t> planned_at; planned_at != committed.version();) {
+    planned_at = committed.version();
+    reuse_stored_secrets(request.inventory, secret_store);
+    plan = plan_import(request, transaction.view(), preview);
+    if (preview) co_return std::move(plan.report);
+    co_await transaction.lock_names(names_changed(plan));
+  }
+  store_secrets(request.inventory.secrets, secret_store);
+  request = {};
+  co_await transaction.edit("import", std::move(plan.changes));
+  co_return std::move(plan.report);
+}
+
+}  // namespace interlock::importer
