@@ -104,9 +104,13 @@ void load_names_and_list_a_pod(benchmark::State& state) {
 }
 BENCHMARK(load_names_and_list_a_pod)->Arg(141'312)->Arg(1'413'120)->Unit(benchmark::kMillisecond);
 
+// Each time just after a change, so that no earlier match can be reused.
 void read_and_match(benchmark::State& state, const char* pattern) {
-  const NameIndex index = index_of(device_names(state.range()));
-  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(index.match(read_pattern(pattern, index)));
+  NameIndex index = index_of(device_names(state.range()));
+  for ([[maybe_unused]] auto _ : state) {
+    index.find("new") ? index.erase("new") : void(index.insert("new"));
+    benchmark::DoNotOptimize(index.match(read_pattern(pattern, index)));
+  }
 }
 BENCHMARK_CAPTURE(read_and_match, device, "dc0.pod0.sw7")
     ->Arg(100)

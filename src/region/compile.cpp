@@ -14,7 +14,7 @@ namespace {
 // Each budget is a floor plus so much for each byte of the pattern.
 constexpr std::size_t kPlacesFloor = 50'000, kPlacesPerByte = 4;
 constexpr std::size_t kStatesFloor = 20'000, kStatesPerByte = 2;
-constexpr std::size_t kWorkFloor = 4'000'000, kWorkPerByte = 64;
+constexpr std::size_t kWorkFloor = 4'000'000, kWorkPerByte = 16;
 
 using Place = char32_t;  // A state of the nondeterministic automaton. Strings of them come with a hash.
 using Places = std::u32string;

@@ -1,6 +1,8 @@
 #include "region/name_index.hpp"
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 #include "region/name_table.hpp"
 #include "region/name_trie.hpp"
@@ -23,6 +25,40 @@ struct NameIndex::Body {
     if (changes.size() == 2 * kRemembered) changes.erase(changes.begin(), changes.begin() + kRemembered);
     changes.push_back(id);
     ++revision;
+    forget();
+  }
+
+  // A pattern such as `.*pod3.*` has to be tried on every name, so its matches are kept until a name changes.
+  std::unordered_map<std::string, std::vector<NameId>> remembered;
+  std::size_t remembered_bytes = 0;
+
+  void forget() {
+    if (std::exchange(remembered_bytes, 0) > 0) remembered.clear();
+  }
+
+  void remember(const std::string& pattern, const std::vector<NameId>& matches) {
+    constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+    constexpr std::size_t kEntryBytes = 100;
+    if (remembered_bytes > kMostBytes) forget();
+    remembered.emplace(pattern, matches);
+    remembered_bytes += kEntryBytes + pattern.size() + matches.size() * sizeof(NameId);
+  }
+
+  // Which end of the names tells more depends on the pattern and on the network, so two searches race.
+  std::vector<NameId> search(const Region& region) {
+    constexpr std::int64_t kTurn = 128;
+    NameTrie::Search from_start(forward, *region.automaton());
+    if (from_start.advance(kTurn)) return std::move(from_start.found);
+    std::optional<NameTrie::Search> from_end;
+    if (const Automaton* reversed = region.automaton(Direction::backward))
+      from_end.emplace(backward, *reversed);
+    for (;;) {
+      const bool end_won = from_end && from_end->advance(kTurn);
+      if (!end_won && !from_start.advance(kTurn)) continue;
+      std::vector<NameId>& matches = end_won ? from_end->found : from_start.found;
+      remember(region.pattern(), matches);
+      return std::move(matches);
+    }
   }
 };
 
@@ -83,17 +119,8 @@ std::vector<NameId> NameIndex::match_unordered(const Region& region) const {
     }
     return ids;
   }
-  // Which end of the names tells more depends on the pattern and on the network, so the two searches race.
-  constexpr std::int64_t kTurn = 128;
-  NameTrie::Search forward(body_->forward, *region.automaton());
-  if (forward.advance(kTurn)) return std::move(forward.found);
-  std::optional<NameTrie::Search> backward;
-  if (const Automaton* reversed = region.automaton(Direction::backward))
-    backward.emplace(body_->backward, *reversed);
-  for (;;) {
-    if (backward && backward->advance(kTurn)) return std::move(backward->found);
-    if (forward.advance(kTurn)) return std::move(forward.found);
-  }
+  const auto known = body_->remembered.find(region.pattern());
+  return known != body_->remembered.end() ? known->second : body_->search(region);
 }
 
 std::uint64_t NameIndex::revision() const { return body_->revision; }

@@ -9,7 +9,7 @@
 
 namespace interlock::region {
 
-inline constexpr std::size_t kMaxPatternSize = std::size_t{1} << 20;
+inline constexpr std::size_t kMaxPatternSize = std::size_t{256} << 10;
 inline constexpr int kMaxNesting = 250;
 inline constexpr int kMaxRepeat = 1000;
 

@@ -53,5 +53,17 @@ TEST(NameIndex, SearchesForwardIfAPatternExplodesBackward) {
   EXPECT_EQ(index.match(region).size(), 500);
 }
 
+TEST(NameIndex, ReusesNoMatchAfterAChange) {
+  NameIndex index;
+  for (int i = 0; i < 1000; ++i) index.insert(std::to_string(i));
+  const Region region = Region::from_pattern(".*77.*");
+  EXPECT_EQ(index.match(region).size(), 19);
+  EXPECT_EQ(index.match(region).size(), 19);
+  index.insert("7777");
+  EXPECT_EQ(index.match(region).size(), 20);
+  index.erase("77");
+  EXPECT_EQ(index.match(region).size(), 19);
+}
+
 }  // namespace
 }  // namespace interlock::region
