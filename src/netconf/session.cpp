@@ -12,6 +12,9 @@ constexpr std::string_view kDeclaration = R"(<?xml version="1.0" encoding="UTF-8
 constexpr std::string_view kBase10 = "urn:ietf:params:netconf:base:1.0";
 constexpr std::string_view kBase11 = "urn:ietf:params:netconf:base:1.1";
 
+constexpr std::string_view kReadNothing = R"(<get-config><source><running/></source><filter type="subtree"/></get-config>)";
+constexpr std::string_view kKnockId = "0";
+
 // A session that has been silent for longer is tried before it is used again.
 constexpr Duration kTrustTime = std::chrono::seconds(2);
 
@@ -54,6 +57,26 @@ Session::Session(std::unique_ptr<remote::Channel> channel, Deadline deadline) : 
   }
   if (capabilities_.empty()) fail(Error::Kind::unavailable, "the device did not begin with a NETCONF hello");
   if (std::ranges::count(capabilities_, kBase11) > 0) framing_ = Framing::chunks;
+  const auto of_netconfd = [](std::string_view uri) { return uri.find("module=yuma") != std::string_view::npos; };
+  if (framing_ == Framing::chunks && std::ranges::any_of(capabilities_, of_netconfd)) knock(deadline);
+}
+
+// netconfd loses a request that reaches it together with the hello, and cuts the next to that one's length.
+// So the same harmless request is sent until it is answered.
+void Session::knock(Deadline deadline) {
+  for (Duration pause{4};; pause *= 2) {
+    send(kReadNothing, kKnockId, deadline);
+    try {
+      return channel_->await(std::min(deadline, remote::deadline_in(pause)));
+    } catch (const remote::NoAnswer&) {
+      if (!channel_->open() || remote::time_until(deadline) <= Duration(0)) throw;
+    }
+  }
+}
+
+void Session::send(std::string_view operation, std::string_view id, Deadline deadline) {
+  const std::string message = fmt::format(R"({}<rpc xmlns="{}" message-id="{}">{}</rpc>)", kDeclaration, yang::kNetconfNamespace, id, operation);
+  channel_->send(framed(message, framing_), deadline);
 }
 
 yang::XmlDocument Session::receive(Deadline deadline) {
@@ -71,12 +94,11 @@ yang::XmlDocument Session::call(std::string_view operation, Deadline deadline) {
   if (!channel_) throw remote::NoAnswer("the NETCONF session has ended");
   const std::string id = std::to_string(++last_message_);
   try {
-    channel_->send(framed(fmt::format(R"({}<rpc xmlns="{}" message-id="{}">{}</rpc>)", kDeclaration,
-                                      yang::kNetconfNamespace, id, operation),
-                          framing_),
-                   deadline);
+    send(operation, id, deadline);
     yang::XmlDocument reply = receive(deadline);
-    while (reply.root().name() == "notification") reply = receive(deadline);
+    while (reply.root().name() == "notification" || reply.root().attribute("message-id") == kKnockId) {
+      reply = receive(deadline);
+    }
     // A device that could not read a request does not know its id.
     if (reply.root().attribute("message-id").value_or(reply.root()["rpc-error"] ? id : "") != id) {
       throw remote::NoAnswer("the device answered something that was not asked");
@@ -99,7 +121,7 @@ bool Session::offers(std::string_view capability) const {
 bool Session::usable(Deadline deadline) {
   if (!channel_ || !channel_->open()) return false;
   if (remote::time_until(trusted_until_) < Duration(0)) {
-    call(R"(<get-config><source><running/></source><filter type="subtree"/></get-config>)", deadline);
+    call(kReadNothing, deadline);
   }
   return true;
 }

@@ -48,6 +48,8 @@ class Session : public remote::Connection {
   std::string schema_name;
 
  private:
+  void knock(Deadline deadline);
+  void send(std::string_view operation, std::string_view id, Deadline deadline);
   yang::XmlDocument receive(Deadline deadline);
 
   std::unique_ptr<remote::Channel> channel_;
