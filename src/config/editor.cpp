@@ -79,6 +79,7 @@ const Configuration& Editor::perform(const Judge& faults) {
   if (text.empty()) return *running_;
 
   request_.sent = true;
+  reply_.commands = mask_passwords(text);
   const auto lines = remote::split(text, "\n");
   std::string fault = device_.send({lines.begin(), lines.end()});
   reread();

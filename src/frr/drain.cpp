@@ -18,6 +18,19 @@ using config::Line;
 
 constexpr std::string_view kGracefulShutdown = "bgp graceful-shutdown";
 
+// An OSPF instance with no area carries nothing, and would not show that it is drained.
+bool has_area(const Configuration& running, std::string_view header) {
+  const std::string on_port = fmt::format(" {} ", config::words_of(header)[1]);
+  const auto names_area = [](std::string_view line) {
+    return remote::mentions(config::text_of(line), " area ");
+  };
+  return std::ranges::any_of(running.inside(header), names_area) ||
+         std::ranges::any_of(running.starting_with("interface "), [&](std::string_view line) {
+           return names_area(line) && config::text_of(line).starts_with("ip") &&
+                  remote::mentions(config::text_of(line), on_port);
+         });
+}
+
 // The lines that a drained router has.
 std::vector<Line> drain_lines(const Configuration& running) {
   static const std::vector<std::pair<config::Patterns, std::string_view>> kWays = {
@@ -28,6 +41,7 @@ std::vector<Line> drain_lines(const Configuration& running) {
   for (const std::string_view header : running.starting_with("router ")) {
     for (const auto& [protocol, text] : kWays) {
       if (!config::section_of(header).empty() || !protocol.match(config::words_of(header))) continue;
+      if (text != kGracefulShutdown && !has_area(running, header)) continue;
       // Set for all instances at once, it cannot be set for one as well.
       lines.push_back(text == kGracefulShutdown && running.has(text) ? Line(text)
                                                                      : config::line_in(header, text));
@@ -113,11 +127,11 @@ void drain(const Step& step, bool drained) {
     step.editor.restore(with_drain(step.editor.running(), step.editor.saved().lines()));
   } else {
     step.editor.perform([&](const Configuration& after) {
-      const bool done = after == with_drain(after, drained ? drain_lines(after) : std::vector<Line>());
+      const bool done = drained ? is_drained(after) != false : after == with_drain(after, {});
       return std::vector<std::string>(done ? 0 : 1, "the running configuration does not show it");
     });
   }
-  if (step.reply.outcome == device::Outcome::changed) await_announcement(step.router, before);
+  if (remote::mentions(step.reply.commands, kGracefulShutdown)) await_announcement(step.router, before);
   if (is_drained(step.editor.running()) == true) await_quiet(step);
 }
 

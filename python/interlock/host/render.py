@@ -49,7 +49,10 @@ class Renderer:
 
         # A shared context reads only the variables that the template names, and so only those secrets.
         self._printed = []
-        text = "".join(template.root_render_func(template.new_context(variables, shared=True)))
+        try:
+            text = "".join(template.root_render_func(template.new_context(variables, shared=True)))
+        except Exception:
+            template.environment.handle_exception()  # Raises it again, with the template's line numbers.
         if order["syntax"] == "shell":
             text = shell.assemble(text, self._printed)
         elif order["syntax"] == "lines":

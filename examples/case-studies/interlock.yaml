@@ -1,0 +1,2 @@
+# A workspace to copy. See README.md.
+simulated: false
