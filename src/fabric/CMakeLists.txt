@@ -1,1 +1,0 @@
-interlock_library(fabric interlock::base)
