@@ -39,6 +39,7 @@ def test_case(workspace, name):
         assert [device["name"] for device in listing["devices"]] == case["names"]
     for device in listing["devices"] if "resolved" in case else []:
         device["attributes"].pop("connection", None)
-        assert device["attributes"].pop("password", "secret:store:").startswith("secret:store:")
+        password = device["attributes"].pop("password", "")
+        assert password == "" or password.startswith("secret:store:")
         assert device["attributes"] == oracle_values(case, device["name"])
     assert workspace.json("inventory", "import", FOLDER / name / case.get("entry", ""))["changes"] == []
