@@ -138,7 +138,7 @@ def test_a_full_disk_is_named_and_loses_nothing(three):
     limit = 400_000
     server = serve(three, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
     for script, status in [("", 1), ("net.apply(f_drain)", 4)]:
-        task = three.run(f'net = Network(".*")\n{script}\nnet.set("big", "x" * {limit // 4})', status=status)
+        task = three.run(f'net = Network(".*")\n{script}\nnet.set("big", "x" * {limit})', status=status)
         assert "cannot write to the store" in task["failure"]["message"]
         assert "File too large" in task["failure"]["message"]
     three.cli("stop")
