@@ -10,9 +10,11 @@ namespace {
 
 // The index of the quote that closes the string opening at `open`.
 std::size_t string_end(std::string_view json, std::size_t open) {
-  std::size_t at = open + 1;
-  while (at < json.size() && json[at] != '"') at += json[at] == '\\' ? 2 : 1;
-  return at;
+  for (std::size_t at = json.find('"', open + 1); at != std::string_view::npos; at = json.find('"', at + 1)) {
+    const std::size_t backslashes = at - 1 - json.find_last_not_of('\\', at - 1);
+    if (backslashes % 2 == 0) return at;
+  }
+  return json.size();
 }
 
 // The library parses without recursion, but copies and prints with it.

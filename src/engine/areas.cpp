@@ -21,10 +21,19 @@ Names select_from_committed(const Core& core, const Area& area) {
   return select(network::Draft(core.inventory), area.region, area.selector.filter);
 }
 
+// Spares a large region from being listed and sorted just to see that it is not empty.
+bool plainly_has_devices(const Core& core, const Task& task, const region::Region& region,
+                         const Selector& selector) {
+  return !region.is_list() && selector.filter.empty() &&
+         task.draft.writes(network::Subject::device).empty() &&
+         !core.inventory.names().match_unordered(region).empty();
+}
+
 // The wait for the lock may have let another task remove what was there when the area was opened.
 void note_first_lock(const Core& core, const Task& task, Area& area) {
   if (is_checked_again(task, area)) area.committed_selection = select_from_committed(core, area);
   if (area.selector.create || task.options.each > 0) return;
+  if (plainly_has_devices(core, task, area.region, area.selector)) return;
   require_devices(task.draft, area.region, area.selector.filter, task.draft.devices(area.locked));
 }
 
@@ -33,7 +42,7 @@ void note_first_lock(const Core& core, const Task& task, Area& area) {
 AreaId open_area(const Core& core, Task& task, Selector selector) {
   const region::Region region = region_of(selector, core.inventory);
   const bool in_rollout = task.options.each > 0 && !selector.snapshot && !selector.create;
-  if (!selector.create) {
+  if (!selector.create && (in_rollout || !plainly_has_devices(core, task, region, selector))) {
     const network::Draft committed(core.inventory);
     const network::Draft& view = selector.snapshot ? committed : task.draft;
     Names names = select(view, region, selector.filter);

@@ -120,6 +120,7 @@ Names Log::written() const {
   std::unordered_set<std::string_view> seen;
   for (const Step& step : steps_) {
     if (step.role != Step::Role::work) continue;
+    seen.reserve(std::max(step.attempts.size(), step.changes.size()));
     for (const Attempt& attempt : step.attempts) {
       if (attempt.touched() && seen.insert(attempt.device).second) devices.push_back(attempt.device);
     }

@@ -1,5 +1,6 @@
 #include "network/attributes.hpp"
 
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -11,10 +12,11 @@ using Member = Attributes::Member;
 
 // Orders quoted names as their own text is ordered.
 int compare_names(std::string_view a, std::string_view b) {
-  if (a.find('\\') != std::string_view::npos || b.find('\\') != std::string_view::npos) {
-    return unquote(a).compare(unquote(b));
+  for (std::size_t at = 1;; ++at) {
+    if (a[at] == '\\' || b[at] == '\\') return unquote(a).compare(unquote(b));
+    if (a[at] == '"' || b[at] == '"') return static_cast<int>(a[at] != '"') - static_cast<int>(b[at] != '"');
+    if (a[at] != b[at]) return static_cast<unsigned char>(a[at]) - static_cast<unsigned char>(b[at]);
   }
-  return a.substr(1, a.size() - 2).compare(b.substr(1, b.size() - 2));
 }
 
 class ObjectText {
@@ -82,6 +84,8 @@ Json Attributes::to_json() const { return Json::parse(text_); }
 
 std::optional<std::string_view> Attributes::find(std::string_view name) const {
   const std::string quoted = quote(name);
+  // Most look-ups are for a name that is absent, which a plain search shows far sooner than a walk.
+  if (::memmem(text_.data(), text_.size(), quoted.data(), quoted.size()) == nullptr) return std::nullopt;
   for (const Member& member : *this) {
     if (member.quoted_name == quoted) return member.value;
   }

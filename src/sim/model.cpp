@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/plain_text.hpp"
+
 namespace interlock::sim {
 namespace {
 
@@ -9,13 +11,15 @@ using device::Outcome;
 using network::Attributes;
 using rollback::Kind;
 
-Attributes mapping(const Attributes& parent, std::string_view name) {
-  return Attributes::from_text(std::string(parent.find(name).value_or("{}")));
+Attributes as_mapping(std::string_view value) {
+  return value == "null" ? Attributes() : Attributes::from_text(std::string(value));
 }
 
 std::string_view part(const Attributes& parent, std::string_view name) {
   return parent.find(name).value_or("null");
 }
+
+Attributes mapping(const Attributes& parent, std::string_view name) { return as_mapping(part(parent, name)); }
 
 Attributes shown_attributes(const State& state) {
   Attributes shown = mapping(state, "attributes");
@@ -26,33 +30,47 @@ Attributes shown_attributes(const State& state) {
 // Being drained is a state of the device, not a part of its configuration.
 Attributes wanted_attributes(const network::Record& record) {
   Attributes wanted = record.attributes;
-  wanted.erase("drained");
+  if (wanted.find("drained")) wanted.erase("drained");
   return wanted;
+}
+
+void add_command(std::string& commands, const Attributes::Member& member) {
+  const bool unset = member.value == "null";
+  commands.append(unset ? "unset " : "set ").append(member.name());
+  if (!unset) commands.append(" ").append(member.value);
+  commands += '\n';
 }
 
 // The commands that turn `from` into `to`.
 std::string difference(const Attributes& from, const Attributes& to) {
   std::string commands;
-  const Attributes old = from.inverse_of(to);
-  auto before = old.begin();
-  for (const auto& after : to) {
-    if (before->value != after.value)
-      commands.append("set ").append(after.name()).append(" ").append(after.value) += '\n';
-    ++before;
+  auto old = from.begin();
+  const auto last = from.end();
+  for (const auto& member : to) {
+    for (; old != last && old->quoted_name != member.quoted_name && old->name() < member.name(); ++old) {
+      add_command(commands, {old->quoted_name, "null"});
+    }
+    const bool had = old != last && old->quoted_name == member.quoted_name;
+    if (member.value != (had ? old->value : "null")) add_command(commands, member);
+    if (had) ++old;
   }
-  for (const auto& member : to.inverse_of(from)) {
-    if (member.value == "null" && part(from, member.name()) != "null")
-      commands += "unset " + member.name() + "\n";
-  }
+  for (; old != last; ++old) add_command(commands, {old->quoted_name, "null"});
   return commands;
 }
 
-std::string difference_of_states(const State& from, const State& to) {
-  const auto others = [](State state) {
-    state.patch(State::from_text(R"({"attributes":null,"by_hand":null})"));
-    return state;
-  };
-  return difference(shown_attributes(from), shown_attributes(to)) + difference(others(from), others(to));
+// The commands of a patch of the state, given the patch that undoes it.
+std::string commands_of(const State& patch, const State& inverse) {
+  std::string commands;
+  auto old = inverse.begin();
+  for (const auto& member : patch) {
+    if (member.value != old->value && member.quoted_name == R"("attributes")") {
+      commands += difference(as_mapping(old->value), as_mapping(member.value));
+    } else if (member.value != old->value) {
+      add_command(commands, member);
+    }
+    ++old;
+  }
+  return commands;
 }
 
 // A push leaves alone what was set by hand and is none of the store's business. It refuses to overwrite the
@@ -74,11 +92,9 @@ State push_patch(const device::Job& job, const network::Record& record, const St
     }
     by_hand.erase(name);
   }
-  State patch;
-  patch.set("attributes", wanted.text());
-  patch.set("by_hand", by_hand.empty() ? "null" : by_hand.text());
-  patch.set("config", part(record.notes, "config"));
-  return patch;
+  return State::from_text(fmt::format(R"({{"attributes":{},"by_hand":{},"config":{}}})", wanted.text(),
+                                      by_hand.empty() ? "null" : by_hand.text(),
+                                      part(record.notes, "config")));
 }
 
 State patch_for(const device::Job& job, const network::Record& record, const State& state) {
@@ -98,10 +114,9 @@ State patch_for(const device::Job& job, const network::Record& record, const Sta
 }
 
 Outcome take(State& state, const std::string& patch_text) {
-  const State patch = State::from_text(patch_text);
-  const bool idle = state.inverse_of(patch) == patch;
-  state.patch(patch);
-  return idle ? Outcome::unchanged : Outcome::changed;
+  const State before = state;
+  state.patch(State::from_text(patch_text));
+  return state == before ? Outcome::unchanged : Outcome::changed;
 }
 
 }  // namespace
@@ -142,23 +157,25 @@ device::Reply read(const device::Job& job, const device::Call& call, const State
 }
 
 device::Reply propose(const device::Job& job, const device::Call& call, const State& state) {
-  const State from = call.assumed.empty() ? state : State::from_text(call.assumed);
+  // A prediction is the patches of the dry run so far, one to a line.
+  State from = state;
+  for (std::string_view rest = call.assumed; !rest.empty();)
+    from.patch(State::from_text(std::string(take_line(rest))));
   const State patch = patch_for(job, call.record, from);
-  State to = from;
-  to.patch(patch);
-  return {.outcome = to == from ? Outcome::unchanged : Outcome::changed,
-          .commands = difference_of_states(from, to),
-          .saved = from.inverse_of(patch).text(),
+  const State inverse = from.inverse_of(patch);
+  return {.outcome = patch == inverse ? Outcome::unchanged : Outcome::changed,
+          .commands = commands_of(patch, inverse),
+          .saved = inverse.text(),
           .proposal = patch.text(),
-          .predicted = to.text()};
+          .predicted = call.assumed + patch.text() + "\n"};
 }
 
 device::Reply perform(const device::Call& call, State& state) { return {take(state, call.proposal)}; }
 
 device::Reply undo(const device::Call& call, State& state) {
-  const State from = state;
-  const Outcome outcome = take(state, call.saved);
-  return {.outcome = outcome, .commands = difference_of_states(from, state)};
+  const State saved = State::from_text(call.saved);
+  std::string commands = commands_of(saved, state.inverse_of(saved));
+  return {.outcome = take(state, call.saved), .commands = std::move(commands)};
 }
 
 }  // namespace interlock::sim
