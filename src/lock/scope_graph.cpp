@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "region/resource.hpp"
+
 namespace interlock::lock {
 namespace {
 
@@ -15,7 +17,14 @@ bool shares_absent_name(const Scope& list, const Scope& other) {
     return std::ranges::any_of(*names,
                                [&](const auto& name) { return list.contains(name) && other.contains(name); });
   }
-  return std::ranges::any_of(list.absent, [&](const std::string* name) { return other.contains(*name); });
+  const auto in_other = [&](const std::string* name) { return other.contains(*name); };
+  if (other.region.is_list()) return std::ranges::any_of(list.absent, in_other);
+  // No pattern covers a resource, and those lie together in the sorted list.
+  const auto resources = std::ranges::equal_range(
+      list.absent, int{region::kResourceMark}, {},
+      [](const std::string* name) -> int { return static_cast<unsigned char>((*name)[0]); });
+  return std::any_of(list.absent.begin(), resources.begin(), in_other) ||
+         std::any_of(resources.end(), list.absent.end(), in_other);
 }
 
 }  // namespace
@@ -104,13 +113,18 @@ void ScopeGraph::meet(Scope& scope, Scope& other) const {
   theirs.insert(newest ? theirs.end() : std::ranges::lower_bound(theirs, &scope, BySerial()), &scope);
 }
 
-void ScopeGraph::meet_over_absent_names(Scope& scope) const {
-  const std::vector<std::string>* names = scope.region.spelt_names();
-  if (names != nullptr && names->size() < by_absent_name_.size()) {
+ScopeGraph::ByName& ScopeGraph::index_for(std::string_view absent_name) {
+  return region::is_resource(absent_name) ? by_resource_ : by_absent_name_;
+}
+
+void ScopeGraph::meet_over_absent_names(Scope& scope) {
+  if (const std::vector<std::string>* names = scope.region.spelt_names()) {
     for (const std::string& name : *names) {
-      if (!scope.contains(name)) continue;
-      for (auto [entry, end] = by_absent_name_.equal_range(name); entry != end; ++entry)
+      const ByName& index = index_for(name);
+      if (index.empty()) continue;
+      for (auto [entry, end] = index.equal_range(name); entry != end && scope.contains(name); ++entry) {
         meet(scope, *entry->second);
+      }
     }
   } else {
     for (const auto& [name, list] : by_absent_name_) {
@@ -120,7 +134,8 @@ void ScopeGraph::meet_over_absent_names(Scope& scope) const {
   for (Scope* list : long_lists_) {
     if (shares_absent_name(*list, scope)) meet(scope, *list);
   }
-  if (scope.absent.empty()) return;
+  if (std::ranges::all_of(scope.absent, [](const std::string* name) { return region::is_resource(*name); }))
+    return;
   for (Scope* pattern : patterns_) {
     if (shares_absent_name(scope, *pattern)) meet(scope, *pattern);
   }
@@ -143,7 +158,7 @@ void ScopeGraph::link(Scope& scope) {
   } else if (scope.absent.size() > kMaxIndexedNames) {
     long_lists_.insert(&scope);
   } else {
-    for (const std::string* name : scope.absent) by_absent_name_.emplace(*name, &scope);
+    for (const std::string* name : scope.absent) index_for(*name).emplace(*name, &scope);
   }
 }
 
@@ -160,8 +175,8 @@ void ScopeGraph::unlink(Scope& scope) {
   patterns_.erase(&scope);
   if (long_lists_.erase(&scope) == 0) {
     for (const std::string* name : scope.absent) {
-      const auto [first, last] = by_absent_name_.equal_range(*name);
-      by_absent_name_.erase(
+      const auto [first, last] = index_for(*name).equal_range(*name);
+      index_for(*name).erase(
           std::find_if(first, last, [&](const auto& entry) { return entry.second == &scope; }));
     }
   }

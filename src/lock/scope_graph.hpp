@@ -30,11 +30,14 @@ class ScopeGraph {
     std::size_t operator()(const region::Region& region) const { return region.hash(); }
   };
 
+  using ByName = std::unordered_multimap<std::string_view, Scope*>;
+
+  ByName& index_for(std::string_view absent_name);
   Scope& create(const region::Region& region, std::vector<std::string> excluded);
   std::set<Scope*, BySerial> outdated();
   void find_devices(Scope& scope) const;
   void meet(Scope& scope, Scope& other) const;
-  void meet_over_absent_names(Scope& scope) const;
+  void meet_over_absent_names(Scope& scope);
   void link(Scope& scope);
   void unlink(Scope& scope);
 
@@ -43,7 +46,8 @@ class ScopeGraph {
   std::map<Serial, Scope> scopes_;
   std::unordered_map<region::Region, Scope*, Hash> by_region_;
   std::vector<std::vector<Scope*>> by_device_;
-  std::unordered_multimap<std::string_view, Scope*> by_absent_name_;
+  ByName by_absent_name_;
+  ByName by_resource_;                     // Apart, since patterns need not look at them.
   std::set<Scope*, BySerial> long_lists_;  // Those with too many absent names to index.
   std::set<Scope*, BySerial> patterns_;
   Serial last_serial_ = 0;

@@ -184,12 +184,18 @@ void Table::withdraw(TaskId id, Time now) {
   body_->settle(now);
 }
 
-void Table::restore(TaskId id, std::vector<Claim> claims, Time now) {
+void Table::grant(TaskId id, std::vector<Claim> claims, Time now) {
   Task& task = body_->find_or_add(id);
   const Serial serial = body_->scheduler.next_serial();
   for (const Want& want : body_->wants_for(task, std::exchange(claims, {}))) {
     body_->add_hold(task, *want.scope, {want.mode, serial, now});
   }
+  body_->settle(now);
+  body_->break_cycles(task, now);
+}
+
+void Table::restore(TaskId id, std::vector<Claim> claims, Time now) {
+  grant(id, std::move(claims), now);
   hold(id, now);
 }
 

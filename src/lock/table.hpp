@@ -54,14 +54,17 @@ class Table {
   // Drops the task's request, if any, with no verdict.
   void withdraw(TaskId id, Time now);
 
-  // Grants without asking, to put back the locks of a held task after a restart.
+  // Grants without asking and with no verdict, even while the task has a request.
+  void grant(TaskId id, std::vector<Claim> claims, Time now);
+
+  // grant() and hold(), to put back the locks of a held task after a restart.
   void restore(TaskId id, std::vector<Claim> claims, Time now);
 
   // Notes that the task has touched a device. It then breaks a deadlock only if all in the cycle have.
   void pin(TaskId id);
 
   // Notes that the task waits for a person, perhaps for days. Those stuck behind it then keep nobody else
-  // back. restore() implies it.
+  // back.
   void hold(TaskId id, Time now);
 
   // Takes devices out of all the locks that the task holds.

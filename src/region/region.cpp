@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "region/compile.hpp"
 #include "region/product.hpp"
+#include "region/resource.hpp"
 #include "region/syntax.hpp"
 
 namespace interlock::region {
@@ -24,6 +25,14 @@ std::string shortened(std::string_view text, std::size_t characters) {
   std::string_view rest = text;
   for (; characters > 0 && !rest.empty(); --characters) take_character(rest);
   return fmt::format("{}{}", text.substr(0, text.size() - rest.size()), rest.empty() ? "" : "...");
+}
+
+// Automata know nothing of resources, so a list leaves its own out when it meets a pattern.
+std::optional<Region> as_seen_by(const Region& other, const Region& region) {
+  if (other.is_list() || std::ranges::none_of(region.names(), is_resource)) return std::nullopt;
+  std::vector<std::string> devices = region.names();
+  std::erase_if(devices, is_resource);
+  return Region::from_names(std::move(devices));
 }
 
 }  // namespace
@@ -68,6 +77,7 @@ Region Region::from_names(std::vector<std::string> names) {
 }
 
 bool Region::contains(std::string_view name) const {
+  if (!is_list() && is_resource(name)) return false;
   if (!body_->spelt) return automaton()->accepts(name);
   return std::binary_search(body_->spelt->begin(), body_->spelt->end(), name);
 }
@@ -86,7 +96,7 @@ std::string Region::label() const {
   if (!is_list()) return shortened(pattern(), 80);
   std::string label = "[";
   for (std::size_t i = 0; i < std::min(kShown, names().size()); ++i) {
-    label += (i > 0 ? ", " : "") + shortened(names()[i], 60);
+    label += (i > 0 ? ", " : "") + shortened(shown_name(names()[i]), 60);
   }
   return label + (names().size() > kShown ? fmt::format(" and {} more]", names().size() - kShown) : "]");
 }
@@ -124,7 +134,11 @@ std::string_view name_of(Relation relation) {
 }
 
 Relation relate(const Region& a, const Region& b) {
-  const Venn venn = compare(*a.automaton(), *b.automaton());
+  const std::optional<Region> x = as_seen_by(b, a);
+  const std::optional<Region> y = as_seen_by(a, b);
+  Venn venn = compare(*(x ? *x : a).automaton(), *(y ? *y : b).automaton());
+  venn.only_a |= x.has_value();
+  venn.only_b |= y.has_value();
   if (!venn.only_a && !venn.only_b) return Relation::equal;
   if (!venn.both) return Relation::disjoint;
   if (venn.only_a && venn.only_b) return Relation::overlaps;
@@ -145,7 +159,8 @@ bool includes(const Region& outer, const Region& inner) {
 }
 
 std::optional<std::string> common_name(const Region& a, const Region& b) {
-  return shortest_common(*a.automaton(), *b.automaton());
+  return shortest_common(*as_seen_by(b, a).value_or(a).automaton(),
+                         *as_seen_by(a, b).value_or(b).automaton());
 }
 
 }  // namespace interlock::region

@@ -6,7 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "schedule/chart.hpp"
+#include "base/chart.hpp"
 #include "schedule/summary.hpp"
 
 namespace interlock::schedule {

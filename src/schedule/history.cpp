@@ -8,15 +8,21 @@
 
 namespace interlock::schedule {
 
-Trace::Claim History::read_claim(const Json& lock) {
-  std::string pattern = lock.value("pattern", "");
-  for (const std::string& name : lock.value("names", std::vector<std::string>())) {
-    pattern += (pattern.empty() ? "" : "|") + region::escape(name);
-    listed_.push_back(name);
+Trace::Stage History::read_stage(const Json& locks) {
+  Trace::Stage stage;
+  for (const Json& lock : locks) {
+    std::string pattern = lock.value("pattern", "");
+    for (const std::string& name : lock.value("names", std::vector<std::string>())) {
+      // A resource. In a trace it could only be a device, which patterns would then cover.
+      if (name.starts_with('<') && name.ends_with('>')) continue;
+      pattern += (pattern.empty() ? "" : "|") + region::escape(name);
+      listed_.push_back(name);
+    }
+    if (pattern.empty()) continue;
+    stage.claims.push_back({trace_.region_for(pattern),
+                            lock.at("mode") == "shared" ? lock::Mode::shared : lock::Mode::exclusive});
   }
-  // The empty name is no device's, and an empty cell would be a fault.
-  return {trace_.region_for(pattern.empty() ? "()" : pattern),
-          lock.at("mode") == "shared" ? lock::Mode::shared : lock::Mode::exclusive};
+  return stage;
 }
 
 void History::add(const Json& task) {
@@ -27,16 +33,14 @@ void History::add(const Json& task) {
   Trace::Task run = {.id = task.at("id").dump(), .name = task.at("name"), .urgent = task.at("urgent")};
   // Work is all the time between an answer and the next request, or the end.
   for (auto request = requests.begin(); request != requests.end(); ++request) {
-    if (request->at("granted")) {
-      run.stages.emplace_back();
-      for (const Json& lock : request->at("locks")) run.stages.back().claims.push_back(read_claim(lock));
-    }
+    Trace::Stage stage = request->at("granted") ? read_stage(request->at("locks")) : Trace::Stage();
+    if (run.stages.empty()) run.arrival = time(request->at("asked")).time_since_epoch();
+    if (!stage.claims.empty()) run.stages.push_back(std::move(stage));
     const Time until = time(request + 1 == requests.end() ? task["ended"] : (request + 1)->at("asked"));
     if (!run.stages.empty())
       run.stages.back().work += std::max(until - time(request->at("answered")), Duration::zero());
   }
   if (run.stages.empty()) return;
-  run.arrival = time(requests[0].at("asked")).time_since_epoch();
   trace_.tasks.push_back(std::move(run));
 }
 

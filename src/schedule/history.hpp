@@ -19,7 +19,7 @@ class History {
   Workload finish(std::vector<std::string> devices) &&;
 
  private:
-  Trace::Claim read_claim(const Json& lock);
+  Trace::Stage read_stage(const Json& locks);
 
   Trace trace_;
   std::vector<std::string> listed_;

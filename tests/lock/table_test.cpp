@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "region/resource.hpp"
 #include "tests/lock/fixture.hpp"
 
 namespace interlock::lock {
@@ -49,6 +50,30 @@ TEST_F(Locks, AnImportLocksItsManyNewNames) {
   table.devices_changed(now);
   EXPECT_EQ(leave(2), "3 granted, 5 granted");
   EXPECT_EQ(leave(3), "4 granted");
+}
+
+TEST_F(Locks, NoPatternCoversAResource) {
+  std::vector<std::string> names(1000);
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = region::resource_name(std::to_string(i));
+  ask(1, reads(".*"));
+  EXPECT_EQ(ask(2, adds(names[7])), "2 granted");
+  EXPECT_EQ(ask(3, reads(".+")), "3 granted");
+  EXPECT_EQ(ask(4, adds(names[7])), "");
+  EXPECT_EQ(table.report()["waiters"][0]["region"], "[<7>]");
+  EXPECT_EQ(ask(5, {region::Region::from_names(names), Mode::exclusive}), "");
+  names.emplace_back("new");
+  EXPECT_EQ(ask(6, {region::Region::from_names(names), Mode::exclusive}), "");
+  EXPECT_THAT(table.blockers(5), ::testing::ElementsAre(2));
+  EXPECT_THAT(table.blockers(6), ::testing::ElementsAre(1, 2, 3));
+}
+
+TEST_F(Locks, AGrantToAWaiterJoinsTheWaitGraph) {
+  ask(1, writes("a1"));
+  ask(3, writes("c1"));
+  ask(2, writes("a1"));
+  EXPECT_EQ(ask(1, writes("b1|c1")), "");
+  table.grant(2, {writes("b1")}, now);
+  EXPECT_EQ(verdicts(), "2 deadlocked by 1");
 }
 
 TEST_F(Locks, NestedRegionsAndUpgradesPassThoseWhoWaitForThem) {

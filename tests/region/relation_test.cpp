@@ -3,6 +3,7 @@
 #include <map>
 
 #include "region/region.hpp"
+#include "region/resource.hpp"
 #include "tests/region/libfa.hpp"
 #include "tests/region/random_pattern.hpp"
 
@@ -47,6 +48,17 @@ TEST(Relation, IsDecidedOnLanguages) {
   EXPECT_EQ(relate_patterns(".*pod1.*", ".*pod2.*"), Relation::overlaps);
   EXPECT_EQ(relate_patterns("sw1|sw2|sw3", "s{1}w[1-3]"), Relation::equal);
   EXPECT_EQ(relate_patterns("é|[^é]", "."), Relation::equal);
+}
+
+TEST(Relation, KeepsResourcesOutOfPatterns) {
+  const Region all = Region::from_pattern(".*");
+  const Region pool = Region::from_names({resource_name("pool")});
+  const Region both = Region::from_names({resource_name("pool"), "sw1"});
+  EXPECT_EQ(relate(all, pool), Relation::disjoint);
+  EXPECT_EQ(relate(both, all), Relation::overlaps);
+  EXPECT_EQ(relate(pool, both), Relation::inside);
+  EXPECT_EQ(common_name(pool, all), std::nullopt);
+  EXPECT_FALSE(includes(all, both));
 }
 
 TEST(Relation, CoversLists) {

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-namespace interlock::schedule {
+namespace interlock {
 
-// A line chart of values that are not negative. Its texts are the program's own, and are not escaped.
+// A line chart of values that are not negative.
 struct Chart {
   struct Axis {
     std::string label;
@@ -34,4 +34,4 @@ struct Chart {
 
 std::string to_svg(const Chart& chart);
 
-}  // namespace interlock::schedule
+}  // namespace interlock

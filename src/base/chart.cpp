@@ -1,11 +1,11 @@
-#include "schedule/chart.hpp"
+#include "base/chart.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace interlock::schedule {
+namespace interlock {
 namespace {
 
 constexpr int kWidth = 800, kHeight = 440;
@@ -66,9 +66,19 @@ std::string steps_path(const std::vector<Chart::Point>& points, const Scale& x, 
   return path;
 }
 
+std::string svg_escaped(std::string_view text) {
+  std::string out;
+  for (const char c : text) {
+    const bool markup = c == '<' || c == '>' || c == '&' || c == '\'';
+    out += markup ? fmt::format("&#{};", int{c}) : std::string(1, c >= 0 && c < ' ' ? ' ' : c);
+  }
+  return out;
+}
+
 std::string svg_text(int x, int y, std::string_view anchor, std::string_view text,
                      std::string_view more = "") {
-  return fmt::format("<text x='{}' y='{}' text-anchor='{}' {}>{}</text>\n", x, y, anchor, more, text);
+  return fmt::format("<text x='{}' y='{}' text-anchor='{}' {}>{}</text>\n", x, y, anchor, more,
+                     svg_escaped(text));
 }
 
 }  // namespace
@@ -80,7 +90,7 @@ std::string to_svg(const Chart& chart) {
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
       "font-family='sans-serif' font-size='13'>\n<title>{2}</title>\n<rect width='{0}' height='{1}' "
       "fill='white'/>\n",
-      kWidth, kHeight, chart.title);
+      kWidth, kHeight, svg_escaped(chart.title));
   for (const double tick : x.ticks) {
     svg += fmt::format("<path d='M{} {}V{}' stroke='#ddd'/>\n", x(tick), kTop, kBottom);
     svg += svg_text(x(tick), kBottom + 18, "middle", fmt::format("{:g}", tick));
@@ -95,12 +105,12 @@ std::string to_svg(const Chart& chart) {
   int legend = kTop + 10;
   for (const Chart::Line& line : chart.lines) {
     svg += fmt::format("<path d='M{} {}h28{}' fill='none' stroke='{}' stroke-width='{}'{}/>\n", kRight + 16,
-                       legend, steps_path(line.points, x, y), line.colour, line.dashed ? 2.5 : 1.5,
-                       line.dashed ? " stroke-dasharray='4 5'" : "");
+                       legend, steps_path(line.points, x, y), svg_escaped(line.colour),
+                       line.dashed ? 2.5 : 1.5, line.dashed ? " stroke-dasharray='4 5'" : "");
     svg += svg_text(kRight + 52, legend + 4, "start", line.label);
     legend += 22;
   }
   return svg + "</svg>\n";
 }
 
-}  // namespace interlock::schedule
+}  // namespace interlock
