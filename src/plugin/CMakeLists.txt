@@ -1,0 +1,1 @@
+interlock_library(plugin interlock::config interlock::remote)

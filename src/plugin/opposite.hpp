@@ -1,0 +1,40 @@
+#pragma once
+
+#include "remote/backend.hpp"
+
+// How a function that the user wrote is undone. One that names another in `undo` runs that one, as it was
+// rendered beforehand. A push that names none runs again, on the attributes as the rollback has restored
+// them.
+
+namespace interlock::plugin {
+
+// Whether the store says that the device is already as a drain or an undrain would leave it.
+inline bool stands_already(const remote::Request& request) {
+  const bool drained = request.call.record.attributes.get("drained") == true;
+  return request.job.function.kind == (drained ? rollback::Kind::drain : rollback::Kind::undrain);
+}
+
+inline bool is_own_opposite(const device::Function& function) { return function.undo == function.name; }
+
+// The other function that undoes the request's, or null.
+inline const device::Function* opposite_of(const remote::Request& request) {
+  const device::Function& function = request.job.function;
+  if (function.undo.empty() || is_own_opposite(function) || stands_already(request)) return nullptr;
+  return &request.job.library->function(function.undo);
+}
+
+// Calls `work` with the request of an undo, as it is with the restored attributes.
+template <typename Work>
+void with_restored(remote::Request& request, Work work) {
+  device::Call call = request.call;
+  call.record.attributes = call.restored;
+  remote::Request restored = {request.job, call, request.secrets, request.endpoint, request.deadline};
+  try {
+    work(restored);
+  } catch (...) {
+    request.sent = restored.sent;
+    throw;
+  }
+}
+
+}  // namespace interlock::plugin
