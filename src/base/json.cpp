@@ -47,12 +47,18 @@ Json parse_json(std::string_view text, std::string_view source) {
 std::string to_text(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 void append_quoted(std::string& out, std::string_view text) {
-  const auto plain = [](unsigned char c) { return c >= ' ' && c < 0x7F && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, plain)) {
-    out.append(1, '"').append(text).append(1, '"');
-  } else {
+  // Names, commands and saved states are nearly always this simple, and there may be a million of them.
+  const auto simple = [](unsigned char c) { return (c >= ' ' && c < 0x7F) || c == '\n'; };
+  if (!std::ranges::all_of(text, simple)) {
     out += to_text(Json(text));
+    return;
   }
+  out += '"';
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || c == '\n') out += '\\';
+    out += c == '\n' ? 'n' : c;
+  }
+  out += '"';
 }
 
 std::string quote(std::string_view text) {

@@ -12,8 +12,12 @@
 
 namespace interlock {
 
-struct TextHash : std::hash<std::string_view> {
+struct TextHash {
   using is_transparent = void;
+
+  // Not noexcept, which makes libstdc++ keep each key's hash instead of reading the key again in every
+  // search.
+  std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
 };
 
 // Hashed containers of strings that can be searched with a string_view.

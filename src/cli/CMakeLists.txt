@@ -6,3 +6,8 @@ set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS INTERLOCK
 
 add_executable(interlock main.cpp)
 target_link_libraries(interlock PRIVATE interlock::cli)
+
+# Fleet-wide work is mostly small allocations. The sanitizers bring an allocator of their own.
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  target_link_options(interlock PRIVATE -Wl,--push-state,--no-as-needed,-lmimalloc,--pop-state)
+endif()

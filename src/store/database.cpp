@@ -40,6 +40,8 @@ Database::Database(Path file) : file_(std::move(file)) {
   // SQLite gives its side files the permissions of the main one. O_EXCL matters: closing a descriptor of a
   // file that another connection has open would drop that connection's locks.
   if (file_ != ":memory:") Descriptor(::open(file_.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600)).close();
+  // Counting its memory would cost SQLite a global lock for each allocation.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* connection = nullptr;
   const int status =
       sqlite3_open_v2(file_.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
