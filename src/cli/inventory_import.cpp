@@ -58,15 +58,16 @@ std::string full_report(formats::JsonView report, const formats::Inventory& read
   return out.close('}').take();
 }
 
-int import_inventory(const ImportOptions& options, const Console& console) {
+// `fields` are for the task, and gain `retry_of` for any further attempt.
+void attempt_import(const ImportOptions& options, const Console& console, Json& fields) {
   const auto workspace = workspace::Workspace::find(console.folder);
   importer::Request request = {
       options.source.value_or(source_name(options.location, workspace)), options.prune, options.overwrite,
       formats::read_inventory(options.location, options.format, netbox_token(options))};
-  Json fields = {{"name", "inventory import"}, {"arguments", {request.source}}, {"dry_run", options.dry_run}};
-  if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
+  fields["arguments"] = Json::array({request.source});
   client::Client client = connect(console);
   const std::int64_t id = client.begin_task(fields);
+  fields["retry_of"] = id;
   const TaskWatcher watcher(workspace, id);
 
   // A fleet is large, and the server is about to need the memory.
@@ -91,7 +92,20 @@ int import_inventory(const ImportOptions& options, const Console& console) {
     print(printable(describe_import(report, options.dry_run)));
     print(fmt::format("Task {} {}.\n", id, options.dry_run ? "was a dry run; nothing changed" : "committed"));
   }
-  return kDone;
+}
+
+int import_inventory(const ImportOptions& options, const Console& console) {
+  Json fields = {{"name", "inventory import"}, {"dry_run", options.dry_run}};
+  if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
+  while (true) {
+    try {
+      attempt_import(options, console, fields);
+      return kDone;
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::retry) throw;
+      say(fmt::format("{}; importing again", error.what()));
+    }
+  }
 }
 
 }  // namespace

@@ -1,10 +1,56 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/plain_text.hpp"
 #include "formats/json_text.hpp"
 
 namespace interlock::formats {
 namespace {
+
+constexpr std::size_t kMaxSourceDepth =
+    kMaxJsonDepth * 3 / 4;  // Leaves room for the documents that carry it.
+
+// Each of these takes one canonical thing off the front of `rest`, or fails.
+
+bool take_text(std::string_view& rest, std::string_view wanted) {
+  if (!rest.starts_with(wanted)) return false;
+  rest.remove_prefix(wanted.size());
+  return true;
+}
+
+// Gives what lies between the quotes.
+std::optional<std::string_view> take_string(std::string_view& rest) {
+  if (!rest.starts_with('"')) return std::nullopt;
+  const auto special = [](unsigned char c) { return c == '"' || c == '\\' || c < ' ' || c >= 0x7F; };
+  const auto* stop = std::find_if(rest.begin() + 1, rest.end(), special);
+  const bool plain = stop != rest.end() && *stop == '"';
+  const std::string_view json = rest.substr(0, plain ? stop - rest.begin() + 1 : value_length(rest));
+  if (!plain && to_text(Json::parse(json, nullptr, false)) != json) return std::nullopt;
+  rest.remove_prefix(json.size());
+  return json.substr(1, json.size() - 2);
+}
+
+bool take_value(std::string_view& rest, std::size_t depth) {
+  if (rest.starts_with('"')) return take_string(rest).has_value();
+  const bool object = take_text(rest, "{");
+  if (!object && !take_text(rest, "[")) {
+    const std::string_view word = rest.substr(0, value_length(rest));
+    return (is_exact_number(word) || word == "true" || word == "false" || word == "null") &&
+           take_text(rest, word);
+  }
+  if (depth == kMaxSourceDepth) return false;
+  const std::string_view closer = object ? "}" : "]";
+  if (take_text(rest, closer)) return true;
+  std::optional<std::string_view> name;
+  do {
+    if (object) {
+      const auto before = std::exchange(name, take_string(rest));
+      if (name <= before || name->find('\\') != std::string_view::npos || !take_text(rest, ":")) return false;
+    }
+    if (!take_value(rest, depth + 1)) return false;
+  } while (take_text(rest, ","));
+  return take_text(rest, closer);
+}
 
 // Writes the parser's events straight out, and sorts only the objects whose keys came out of order.
 class CanonicalWriter {
@@ -59,8 +105,8 @@ class CanonicalWriter {
   }
 
   bool open(std::string_view bracket) {
-    constexpr std::size_t kMaxDepth = kMaxJsonDepth * 3 / 4;  // Leaves room for the documents that carry it.
-    if (open_.size() == kMaxDepth) reject("{}: nested more than {} levels deep", source_, kMaxDepth);
+    if (open_.size() == kMaxSourceDepth)
+      reject("{}: nested more than {} levels deep", source_, kMaxSourceDepth);
     value(bracket);
     open_.push_back({out_.size() - 1});
     return true;
@@ -83,6 +129,8 @@ class CanonicalWriter {
 };
 
 }  // namespace
+
+bool is_plainly_canonical(std::string_view text) { return take_value(text, 0) && text.empty(); }
 
 std::string canonical_json(std::string_view text, std::string_view source) {
   std::string out;

@@ -12,7 +12,7 @@ void hide_passwords(Secrets& secrets, Attributes& attributes, const Attributes& 
   hidden.reserve(attributes.text().size());
   JsonView(attributes).rewrite(hidden, [&](std::string_view name, JsonView value) {
     const bool pending = !unresolved.empty() && unresolved.find(name);
-    secrets.append_hidden(hidden, value, is_secret_name(name),
+    secrets.append_hidden(hidden, value, secrets.is_secret(name),
                           pending ? Secrets::Templates::keep : Secrets::Templates::hide);
   });
   if (hidden == attributes.text()) return;

@@ -15,6 +15,9 @@ using network::Attributes;
 // Any JSON text in canonical form. Throws an `input` error that names `source` and quotes nothing.
 std::string canonical_json(std::string_view text, std::string_view source);
 
+// A check that is several times quicker than canonical_json. It may say no of unusual text that is canonical.
+bool is_plainly_canonical(std::string_view text);
+
 // A value within canonical text, which must outlive it. Asking for what is not there gives null or nothing.
 class JsonView {
  public:

@@ -73,7 +73,7 @@ void Secrets::append_hidden(std::string& out, JsonView value, bool secret, Templ
   if (value.is_object() || value.is_array()) {
     value.rewrite(out, [&](std::string_view name, JsonView inner) {
       // A number inside a password's mapping is its type or length.
-      append_hidden(out, inner, (secret && !inner.is_number()) || is_secret_name(name), templates);
+      append_hidden(out, inner, (secret && !inner.is_number()) || is_secret(name), templates);
     });
     return;
   }
@@ -84,6 +84,11 @@ void Secrets::append_hidden(std::string& out, JsonView value, bool secret, Templ
     if (!kept && !is_secret_reference(text) && !is_vault(text)) return append_quoted(out, reference_to(text));
   }
   out += value.json();
+}
+
+bool Secrets::is_secret(std::string_view name) {
+  const auto known = verdicts_.find(name);
+  return (known != verdicts_.end() ? known : verdicts_.emplace(name, is_secret_name(name)).first)->second;
 }
 
 std::string Secrets::reference_to(const std::string& password) {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "formats/json_text.hpp"
 
 namespace interlock::formats {
@@ -28,10 +29,15 @@ class Secrets {
   // whatever has a secret's name at any depth, and any URL with a password in it.
   void append_hidden(std::string& out, JsonView value, bool secret, Templates templates = Templates::hide);
 
+  // is_secret_name, remembered, since a fleet has few names.
+  bool is_secret(std::string_view name);
+
   std::unordered_map<std::string, std::string> key_by_value;
 
  private:
   std::string reference_to(const std::string& password);
+
+  TextMap<bool> verdicts_;
 };
 
 }  // namespace interlock::formats

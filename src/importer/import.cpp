@@ -11,6 +11,7 @@ engine::Names names_changed(const Plan& plan) {
   names.reserve(plan.changes.size());
   for (const network::Change& change : plan.changes)
     std::ranges::move(change.devices(), std::back_inserter(names));
+  sort_distinct(names);
   return names;
 }
 
@@ -21,12 +22,16 @@ Async<std::string> run_import(engine::Transaction& transaction, const network::I
   const bool preview = transaction.options().dry_run;
   Plan plan;
   // If another task commits during the wait for locks, the plan may be stale, and a new one may need more.
-  for (std::optional<std::uint64_t> planned_at; planned_at != committed.version();) {
-    planned_at = committed.version();
+  for (engine::Names locked;;) {
+    const std::uint64_t planned_at = committed.version();
     reuse_stored_secrets(request.inventory, secret_store);
     plan = plan_import(request, transaction.view(), preview);
     if (preview) co_return std::move(plan.report);
-    co_await transaction.lock_names(names_changed(plan));
+    engine::Names needed = names_changed(plan);
+    if (std::ranges::includes(locked, needed)) break;
+    locked = needed;
+    co_await transaction.lock_names(std::move(needed));
+    if (committed.version() == planned_at) break;
   }
   store_secrets(request.inventory.secrets, secret_store);
   request = {};

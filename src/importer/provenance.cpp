@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <ranges>
 
+#include "base/json_writer.hpp"
+
 namespace interlock::importer {
 namespace {
 
@@ -93,9 +95,18 @@ std::vector<Origin> origins_of(const network::Record& record) {
 }
 
 std::string note_with(const network::Record& record, const Origin& origin) {
-  Attributes note = imported_note(record).attributes();
-  note.set(origin.source, formats::string_array(
-                              std::array<std::string_view, 3>{origin.name, origin.id, origin.fingerprint}));
+  JsonWriter entry;
+  entry.open('{')
+      .key(origin.source)
+      .open('[')
+      .string(origin.name)
+      .string(origin.id)
+      .string(origin.fingerprint);
+  std::string text = entry.close(']').close('}').take();
+  const JsonView before = imported_note(record);
+  if (before.is_null() || before.json() == text) return text;
+  Attributes note = before.attributes();
+  note.patch(Attributes::from_text(std::move(text)));
   return note.text();
 }
 

@@ -42,7 +42,8 @@ std::string encode(const Request& request) {
 }
 
 Request decode_request(std::string body) {
-  body = formats::canonical_json(std::exchange(body, {}), "the import");
+  if (!formats::is_plainly_canonical(body))
+    body = formats::canonical_json(std::exchange(body, {}), "the import");
   Request request;
   for (const auto& member : JsonView(body).members()) {
     const std::string name = member.name();

@@ -1,5 +1,7 @@
 #include "importer/values.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -33,8 +35,8 @@ void set_if_changed(Attributes& patch, const Attributes& notes, std::string_view
 }  // namespace
 
 network::Record new_record(const Listed& listed) {
-  network::Record record = {listed.attributes};
-  record.notes.set("imported", note_with({}, listed.origin));
+  network::Record record = {listed.attributes, Attributes::from_text(fmt::format(
+                                                   R"({{"imported":{}}})", note_with({}, listed.origin)))};
   if (!listed.unresolved.empty()) record.notes.set("unresolved", listed.unresolved.text());
   return record;
 }

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "formats/containerlab_text.hpp"
 #include "tests/formats/sources.hpp"
 
@@ -14,6 +16,19 @@ TEST(CanonicalJson, EqualsTheLibrarysText) {
               HasSubstr("nested more than"));
   EXPECT_THAT(testing::error_of([] { canonical_json(R"({"password": "hunter2)", "f"); }),
               Not(HasSubstr("hunter2")));
+}
+
+TEST(CanonicalJson, TheQuickCheckNeverPassesOtherText) {
+  const std::string sound = R"({"a":[1,-2.5,true,null,"x\n\"é",{},[]],"ab":{"":0,"b":"c"}})";
+  EXPECT_TRUE(is_plainly_canonical(sound));
+  std::mt19937 random(1);
+  for (int round = 0; round < 20'000; ++round) {
+    std::string text = sound;
+    for (int edits = 1 + round % 2; edits > 0; --edits) {
+      text.replace(random() % text.size(), random() % 3, sound, random() % sound.size(), random() % 3);
+    }
+    EXPECT_TRUE(!is_plainly_canonical(text) || to_text(Json::parse(text, nullptr, false)) == text) << text;
+  }
 }
 
 TEST(SecretNames, GoByTheLastWord) {
