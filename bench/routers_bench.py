@@ -4,6 +4,7 @@ Both tools set an interface's description over ssh and save the startup configur
 pipelining, a fork for each router and no fact gathering, and runs vtysh by its `command` module and by `raw`.
 """
 
+import ctypes
 import json
 import os
 import resource
@@ -19,6 +20,7 @@ from typing import NamedTuple
 INTERLOCK = os.environ["INTERLOCK"]
 FAT_TREE = Path(__file__).resolve().parent.parent / "examples/case-studies/fat_tree.py"
 ROUNDS = 3
+PR_SET_CHILD_SUBREAPER = 36
 
 TEMPLATE = "interface lo\n description {{ note }}\n"
 TASK = "net = Network('core.*|pod.*(agg|tor).*'); net.set('note', args[0]); net.apply(f_push)\n"
@@ -48,18 +50,22 @@ def run(folder: Path, *command: str) -> str:
     return done.stdout
 
 
+def children(pid: int) -> list[int]:
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for path in lists for child in path.read_text().split()]
+
+
 def tree_cpu(pid: int) -> float:
     """Of a process, the children that it has reaped and those that still run."""
     own = time.clock_gettime(~pid << 3 | 2)  # What clock_getcpuclockid() gives.
     reaped = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]))
-    children = [int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()]
-    return own + reaped / os.sysconf("SC_CLK_TCK") + sum(map(tree_cpu, children))
+    return own + reaped / os.sysconf("SC_CLK_TCK") + sum(map(tree_cpu, children(pid)))
 
 
 def measure(change: Callable[[str], object], note: str, server: int) -> Cost:
     def cpu() -> float:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime + tree_cpu(server)
+        return usage.ru_utime + usage.ru_stime + sum(map(tree_cpu, [server, *children(os.getpid())]))
 
     cpu_before, start = cpu(), time.monotonic()
     change(note)
@@ -68,6 +74,8 @@ def measure(change: Callable[[str], object], note: str, server: int) -> Cost:
 
 def compare(folder: Path, routers: list[str], tools: dict[str, Callable[[str], object]]) -> None:
     server = json.loads(run(folder, INTERLOCK, "--json", "status"))["pid"]
+    # Ansible's ssh masters leave their parents. They then become this process's children, and are counted.
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     costs = {}
     for number, (name, change) in enumerate(tools.items()):
         first, *later = (measure(change, f"change-{number}-{turn}", server) for turn in range(1 + ROUNDS))

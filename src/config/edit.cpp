@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
+#include "config/rivals.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::config {
@@ -60,21 +62,23 @@ class Planner {
 
  private:
   void find_stale(const LineTest& unwanted) {
-    std::map<std::string, std::string_view> arriving;
-    for (const Line& line : adding_) arriving.emplace(dialect_.key(line), line);
+    const Rivals rivals(running_, dialect_);
+    for (const Line& line : adding_) {
+      for (const std::string_view rival : rivals.of(line)) {
+        if (wanted_.has(rival)) continue;
+        const bool in_place = !dialect_.numbered.match(command_of(rival)) || is_negated(line);
+        if (in_place) mark_gone(Line(rival));
+        if (!in_place) stale_.emplace(rival);
+      }
+    }
     // Backwards, so that a section is judged after its lines.
-    LineSet needed;
-    for (auto line = running_.lines().rbegin(); line != running_.lines().rend(); ++line) {
-      const auto rival =
-          arriving.empty() || wanted_.has(*line) ? arriving.end() : arriving.find(dialect_.key(*line));
-      if (rival != arriving.end()) {
-        const bool in_place = !dialect_.numbered.match(command_of(*line)) || is_negated(rival->second);
-        if (in_place) mark_gone(*line);
-        if (!in_place) stale_.insert(*line);
-      } else if (wanted_.has(*line) || needed.contains(*line) || !unwanted(*line)) {
-        needed.emplace(section_of(*line));
-      } else if (!dialect_.is_permanent(*line)) {
-        stale_.insert(*line);
+    std::set<std::string_view> needed;
+    for (const Line& line : running_.lines() | std::views::reverse) {
+      if (stale_.contains(line) || edit_.gone.contains(line)) continue;
+      if (!unwanted(line) || wanted_.has(line) || needed.contains(line)) {
+        needed.insert(section_of(line));
+      } else if (!dialect_.is_permanent(line)) {
+        stale_.insert(line);
       }
     }
   }

@@ -32,13 +32,15 @@ Editor::Editor(remote::Request& request, device::Reply& reply, Device& device, c
       assumed_(request.call.assumed.empty() ? Json::object() : Json::parse(request.call.assumed)) {}
 
 const Configuration& Editor::running() {
-  if (!running_ && assumed_.contains("running"))
-    running_ = Configuration::parse(from_ascii(assumed_["running"].get<std::string>()));
-  return running_ ? *running_ : reread();
+  if (running_) return *running_;
+  if (!assumed_.contains("running")) return reread();
+  shown_ = from_ascii(assumed_["running"].get<std::string>());
+  return running_.emplace(Configuration::parse(shown_, dialect_.noise));
 }
 
 const Configuration& Editor::reread() {
-  return running_.emplace(Configuration::parse(device_.read(), dialect_.noise));
+  shown_ = device_.read();
+  return running_.emplace(Configuration::parse(shown_, dialect_.noise));
 }
 
 std::vector<std::string> Editor::commands(const Edit& edit) {
@@ -55,28 +57,32 @@ void Editor::propose(const Edit& edit, Json details) {
   details["commands"] = to_ascii(text);
   reply_.outcome = edit.empty() ? Outcome::unchanged : Outcome::changed;
   reply_.commands = mask_passwords(text);
-  reply_.saved = to_ascii(running().text());
+  running();
+  reply_.saved = to_ascii(shown_);
   reply_.proposal = to_text(details);
+  if (!request_.job.dry_run) return;
   assumed_["running"] = edit.empty() ? reply_.saved : to_ascii(edit.applied_to(running()).text());
   reply_.predicted = to_text(assumed_);
 }
 
 Json Editor::details() const { return Json::parse(request_.call.proposal); }
 
-Configuration Editor::saved() const {
+const Configuration& Editor::saved() {
+  if (saved_) return *saved_;
   if (request_.call.saved.empty()) fail(Error::Kind::failed, "no configuration was saved for this step");
-  return Configuration::parse(from_ascii(request_.call.saved));
+  return saved_.emplace(Configuration::parse(from_ascii(request_.call.saved), dialect_.noise));
 }
 
 const Configuration& Editor::perform(const Judge& faults) {
-  const Configuration before = saved();
-  if (reread() != before) {
+  const Configuration& before = saved();
+  const std::string shown = device_.read();
+  if (to_ascii(shown) != request_.call.saved && Configuration::parse(shown, dialect_.noise) != before) {
     fail(Error::Kind::failed,
          "its configuration changed after the commands were worked out; nothing was sent");
   }
   const std::string text = from_ascii(details().at("commands").get<std::string>());
   reply_.outcome = text.empty() ? Outcome::unchanged : Outcome::changed;
-  if (text.empty()) return *running_;
+  if (text.empty()) return running_.emplace(before);
 
   request_.sent = true;
   reply_.commands = mask_passwords(text);

@@ -46,7 +46,7 @@ class Editor {
   Json details() const;
 
   // The configuration as the proposal found it.
-  Configuration saved() const;
+  const Configuration& saved();
 
   // Sends what was proposed, unless the device has changed since, and has `faults` judge what is read back.
   // If all is well it saves the startup configuration. If not, it puts back what was there and throws.
@@ -74,7 +74,9 @@ class Editor {
   Device& device_;
   const Dialect& dialect_;
   Json assumed_;
+  std::string shown_;  // The text of running_.
   std::optional<Configuration> running_;
+  std::optional<Configuration> saved_;
 };
 
 // A device's bytes as ASCII, which JSON and the journal carry unharmed, and back.

@@ -9,7 +9,9 @@
 namespace interlock::config {
 
 Line line_in(std::string_view section, std::string_view text) {
-  return section.empty() ? Line(text) : Line(section).append(1, '\n').append(text);
+  Line line;
+  line.reserve(section.size() + 1 + text.size());
+  return line.append(section).append(section.empty() ? 0 : 1, '\n').append(text);
 }
 
 std::string_view text_of(std::string_view line) { return line.substr(line.rfind('\n') + 1); }
@@ -21,7 +23,11 @@ std::string_view section_of(std::string_view line) {
 
 Words words_of(std::string_view text) { return remote::split(text, " \t\r\n"); }
 
-std::string joined(std::span<const std::string_view> words) { return fmt::to_string(fmt::join(words, " ")); }
+std::string joined(std::span<const std::string_view> words) {
+  std::string text;
+  for (const std::string_view word : words) text.append(text.empty() ? 0 : 1, ' ').append(word);
+  return text;
+}
 
 Words command_of(std::string_view line) { return words_of(text_of(line).substr(is_negated(line) ? 3 : 0)); }
 
@@ -31,13 +37,16 @@ std::string label(std::string_view line) {
 
 Patterns::Patterns(std::initializer_list<std::string_view> literals) {
   for (const std::string_view literal : literals) {
-    auto& pattern = patterns_.emplace_back();
+    std::vector<Words> pattern;
     for (const std::string_view word : words_of(literal)) pattern.push_back(remote::split(word, "|"));
+    for (const std::string_view first : pattern.at(0)) patterns_[first].push_back(pattern);
   }
 }
 
 std::optional<Words> Patterns::name(const Words& command) const {
-  for (const auto& pattern : patterns_) {
+  const auto candidates = command.empty() ? patterns_.end() : patterns_.find(command[0]);
+  if (candidates == patterns_.end()) return std::nullopt;
+  for (const auto& pattern : candidates->second) {
     const auto fits = [&](std::size_t at) {
       const Words& choices = pattern[at];
       if (choices[0] == "$") return at == command.size();

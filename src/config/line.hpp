@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace interlock::config {
@@ -33,7 +34,7 @@ Words command_of(std::string_view line);
 std::string label(std::string_view line);
 
 // Patterns for the first words of a command. In a pattern, `a|b` is either word, `*` is any word, `_` is any
-// word that is a value rather than part of the setting's name, and `$` is the end.
+// word that is a value rather than part of the setting's name, and `$` is the end. The first is no `*` or `_`.
 class Patterns {
  public:
   Patterns() = default;
@@ -45,7 +46,8 @@ class Patterns {
   bool match(const Words& command) const { return name(command).has_value(); }
 
  private:
-  std::vector<std::vector<Words>> patterns_;
+  // The choices for each word of each pattern, by the first word.
+  std::unordered_map<std::string_view, std::vector<std::vector<Words>>> patterns_;
 };
 
 }  // namespace interlock::config

@@ -47,11 +47,11 @@ class Attribution {
 
 Merge::Merge(const Configuration& running, const Configuration& wanted, Owned owned, const Pushed& pushed,
              const Dialect& dialect)
-    : running_(running), pushed_(pushed), dialect_(dialect), owned_(std::move(owned)) {
+    : running_(running), pushed_(pushed), dialect_(dialect), owned_(std::move(owned)), rivals_(running, dialect) {
   for (const auto& [line, entry] : pushed.entries) {
     for (const Line& form : entry.shown) managed_[form] |= entry.ours;
   }
-  for (const Line& line : running.lines()) by_key_.emplace(dialect.key(line), line);
+  
   const auto removable = [&](const Line& line) {
     const auto managed = managed_.find(line);
     return (managed != managed_.end() && managed->second) || (owned_.covers(line) && !dialect.is_drain(line));
@@ -70,8 +70,8 @@ Merge::Merge(const Configuration& running, const Configuration& wanted, Owned ow
 
 // The running line that stands where this one would.
 std::string_view Merge::rival_of(const Line& line) const {
-  const auto found = by_key_.find(dialect_.key(line));
-  return found == by_key_.end() || found->second == line ? "" : found->second;
+  const auto rivals = rivals_.of(line);
+  return rivals.empty() ? "" : rivals.front();
 }
 
 bool Merge::is_present(const Line& line) const {
@@ -115,23 +115,18 @@ void Merge::find_hand_changes() {
 std::vector<std::string> Merge::faults(const Configuration& after) const {
   std::vector<std::string> faults;
   const LineSet added(edit_.additions.begin(), edit_.additions.end());
-  LineSet keys_added;
-  LineSet keys_after;
-  for (const Line& line : added) keys_added.insert(dialect_.key(line));
-  for (const Line& line : after.lines()) keys_after.insert(dialect_.key(line));
+  const Rivals rivals(after, dialect_);
   for (const Line& line : edit_.removals) {
-    if (after.has(line) && !keys_added.contains(dialect_.key(line)) && !is_negated(line) &&
-        after.inside(line).size() == running_.inside(line).size()) {
+    if (after.has(line) && !added.contains(line)  && !is_negated(line)) {
       faults.push_back(fmt::format("`{}` is still there", label(line)));
     }
   }
   // Any other line may be a default, which is not shown.
   for (const Line& line : added) {
-    const bool always_shown =
-        !is_negated(line) && (dialect_.numbered.match(command_of(line)) ||
-                              (line.starts_with("router ") && section_of(line).empty()));
-    if (always_shown && !keys_after.contains(dialect_.key(line)))
+    if (is_negated(line) || after.has(line) || !rivals.of(line).empty()) continue;
+    if (dialect_.numbered.match(command_of(line)) || (line.starts_with("router ") && section_of(line).empty())) {
       faults.push_back(fmt::format("`{}` is missing", label(line)));
+    }
   }
   return faults;
 }

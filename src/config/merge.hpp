@@ -5,6 +5,7 @@
 
 #include "config/edit.hpp"
 #include "config/pushed.hpp"
+#include "config/rivals.hpp"
 
 namespace interlock::config {
 
@@ -41,7 +42,7 @@ class Merge {
   const Dialect& dialect_;
   Owned owned_;
   std::map<std::string_view, bool> managed_;        // The lines shown for what was pushed, and if ours.
-  std::map<std::string, std::string_view> by_key_;  // The running lines.
+  Rivals rivals_;
   Configuration wanted_;
   Edit edit_;
   std::vector<std::string> hand_changes_;

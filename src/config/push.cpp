@@ -58,7 +58,9 @@ void propose_push(Editor& editor, remote::Templates& templates) {
          "`interlock device sync-to` to overwrite them",
          masked_list(editor, merge.overwritten()));
   }
-  editor.assumed()["pushed"] = as_note(editor, merge.record(merge.edit().applied_to(editor.running())));
+  if (editor.request().job.dry_run) {
+ editor.assumed()["pushed"] = as_note(editor, merge.record(merge.edit().applied_to(editor.running())));
+}
   // Secrets that the template used are carried along, to be kept out of the note.
   editor.propose(merge.edit(), {{"wanted", intent.wanted.text()},
                                 {"owns", intent.owned.paths},
@@ -69,7 +71,7 @@ void perform_push(Editor& editor) {
   const Json details = editor.details();
   for (const Json& secret : details.at("hidden")) editor.request().secrets.hide(secret);
   const Intent intent = {Configuration::parse(details.at("wanted").get<std::string>()), {details.at("owns")}};
-  const Configuration before = editor.saved();
+  const Configuration& before = editor.saved();
   const Pushed pushed = load_pushed(editor, before, intent);
   const Merge merge(before, intent.wanted, intent.owned, pushed, editor.dialect());
   const Configuration& after = editor.perform([&](const Configuration& read) { return merge.faults(read); });

@@ -76,7 +76,7 @@ Script render_script(const Step& step, const Function& function) {
 
 std::string for_session(const Script& script) {
   if (script.runner == "vtysh") return "frr -c " + remote::shell_quote(script.text);
-  return scratch_file("script", script.text) + "privileged sh -e \"$scratch/script\" 7>&- 8<&-";
+  return scratch_file("script", script.text) + " && privileged sh -e \"$scratch/script\" 7>&- 8<&-";
 }
 
 void require_success(const Ran& ran, device::Reply& reply) {

@@ -15,6 +15,8 @@ namespace {
 using remote::mentions;
 using remote::shell_quote;
 
+constexpr const char* kShowRunning = "show running-config";
+
 bool lost_a_daemon(std::string_view answer) {
   return std::ranges::any_of(
       std::array{"Warning: closing connection", "Warning: connecting to", "vtysh: error reading"},
@@ -70,14 +72,16 @@ std::string Router::operation_file() const {
                      config::checksum(request_.call.device));
 }
 
+std::string Router::lock_operation() const {
+  return fmt::format("command exec 9>> {0} && flock -n 9 && [ ! -s {0} ]", operation_file());
+}
+
 Ran Router::write(const std::string& script) {
   Session& connected = session();
   request_.sent = true;
-  return connected.run(
-      fmt::format("exec 9>> {0} && flock -n 9 && [ ! -s {0} ] || {{ echo cannot lock {0}; exit 1; }}\n"
-                  "(eval {1}); status=$?; rm -f {0}; exit $status",
-                  operation_file(), shell_quote(script + "\n")),
-      request_.deadline);
+  return connected.run(fmt::format("{0} || {{ echo cannot lock {1}; exit 1; }}\n(eval {2}); status=$?; rm -f {1}; exit $status",
+                                   lock_operation(), operation_file(), shell_quote(script + "\n")),
+                       request_.deadline);
 }
 
 bool Router::operation_is_over() {
@@ -86,7 +90,7 @@ bool Router::operation_is_over() {
 
 bool Router::still_connected() {
   try {
-    return session_ && session_->usable(remote::deadline_in(std::chrono::seconds(3)));
+    return session_ && session_->run(":", remote::deadline_in(std::chrono::seconds(3))).status == 0;
   } catch (const remote::NoAnswer&) {
     return false;
   }
@@ -98,10 +102,8 @@ void Router::forget_daemons() {
 
 std::string Router::show(const std::string& command) {
   for (int attempt = 0;; ++attempt) {
-    session().start_vtysh(request_.deadline);
-    const Ran ran = look("vty " + shell_quote(command));
-    auto answer = session().answer_in(ran.output);
-    if (answer && !lost_a_daemon(*answer)) return std::move(*answer);
+    auto answers = session().ask({command}, {}, request_.deadline);
+    if (!answers.empty() && !lost_a_daemon(answers[0])) return std::move(answers[0]);
     forget_daemons();
     if (attempt > 0) fail(Error::Kind::failed, "vtysh lost its connection to FRR during `{}`", command);
   }
@@ -113,7 +115,7 @@ Json Router::show_json(const std::string& command) {
 }
 
 std::string Router::read() {
-  std::string text = show("show running-config");
+  std::string text = read_back_ ? *std::exchange(read_back_, std::nullopt) : show(kShowRunning);
   if (!trimmed(text).ends_with("\nend")) {
     fail(Error::Kind::failed, "vtysh did not show the running configuration: {}",
          trimmed(text).substr(0, 200));
@@ -121,17 +123,17 @@ std::string Router::read() {
   return text;
 }
 
-std::string Router::write_through_vtysh(const std::string& script) {
-  session().start_vtysh(request_.deadline);
-  const Ran ran = write(script);
-  return session().answer_in(ran.output).value_or(ran.output + "\nline 0: vtysh ended");
-}
-
 std::string Router::send(const std::vector<std::string>& commands) {
   const std::string file = scratch_file("commands", fmt::to_string(fmt::join(commands, "\n")));
-  if (!needs_new_vtysh(commands))
-    return refusal_in(write_through_vtysh(file + "vty \"copy $scratch/commands running-config\""));
-  const Ran ran = write(file + "frr -f \"$scratch/commands\"");
+  if (!needs_new_vtysh(commands)) {
+    session().start_vtysh(request_.deadline);
+    request_.sent = true;
+    auto answers = session().ask({fmt::format("copy {}/commands running-config", session().scratch()), kShowRunning},
+                                 {file + " && " + lock_operation(), "exec 9>&-; rm -f " + operation_file()}, request_.deadline);
+    if (answers.size() > 1 && !lost_a_daemon(answers[1])) read_back_ = std::move(answers[1]);
+    return answers.empty() ? "vtysh did not run the commands to their end" : refusal_in(answers[0]);
+  }
+  const Ran ran = write(file + R"( && frr -f "$scratch/commands")");
   const std::string refusal = refusal_in(ran.output);
   // Status 1 is also that of a mere warning.
   return refusal.empty() && ran.status > 1 ? fmt::format("vtysh exited with {}: {}", ran.status, ran.output)
@@ -139,7 +141,7 @@ std::string Router::send(const std::vector<std::string>& commands) {
 }
 
 void Router::save() {
-  const std::string answer = write_through_vtysh("vty 'write memory'");
+  const std::string answer = show("write memory");
   const bool saved =
       (mentions(answer, "[OK]") || mentions(answer, "onfiguration saved to")) && !mentions(answer, "Can't");
   if (!saved) {
@@ -151,33 +153,42 @@ void Router::save() {
 
 std::vector<config::Line> Router::negations(const std::vector<config::Line>& lines) {
   return removal_commands(lines, [&](const std::string& text) {
-    return look(scratch_file("check", text) + "frr -C -f \"$scratch/check\"").output;
+    return look(scratch_file("check", text) + " && frr -C -f \"$scratch/check\"").output;
   });
 }
 
 // vtysh drops a stopped daemon's commands without a word, and saves a configuration that lacks all of its
 // lines.
 void Router::check(const config::Edit& edit) {
-  const std::string running = show("show daemons");
+  const std::string daemons = fact("daemons", [&] { return show("show daemons"); });
+  const config::Words running = config::words_of(daemons);
   const auto stopped = [&](const config::Line& line) {
     const std::string_view daemon = daemon_for(line);
-    return !daemon.empty() && std::ranges::count(config::words_of(running), daemon) == 0;
+    return !daemon.empty() && std::ranges::count(running, daemon) == 0;
   };
   if (const auto line = std::ranges::find_if(edit.additions, stopped); line != edit.additions.end()) {
     fail(Error::Kind::failed, "`{}` needs {}, which is not running", config::label(*line), daemon_for(*line));
   }
   if (!request_.endpoint.flag("save").value_or(true)) return;
-  const auto startup = config::Configuration::parse(show("show startup-config"));
-  if (const auto line = std::ranges::find_if(startup.lines(), stopped); line != startup.lines().end()) {
-    fail(Error::Kind::failed,
-         "{} is not running, so saving would drop `{}` from the startup configuration; start it, or set "
-         "`save: false`",
-         daemon_for(*line), config::label(*line));
-  }
+  const std::string orphan = fact("orphan", [&] {
+    const auto startup = config::Configuration::parse(show("show startup-config"));
+    const auto line = std::ranges::find_if(startup.lines(), stopped);
+    return line == startup.lines().end() ? "" : *line;
+  });
+  if (orphan.empty()) return;
+  forget_daemons();
+  fail(Error::Kind::failed, "{} is not running, so saving would drop `{}` from the startup configuration; start it, or set `save: false`",
+       daemon_for(orphan), config::label(orphan));
+}
+
+std::string Router::fact(const std::string& name, const std::function<std::string()>& find) {
+  if (const auto known = session().facts.find(name); known != session().facts.end()) return known->second;
+  std::string found = find();
+  return session().facts[name] = std::move(found);
 }
 
 std::string scratch_file(std::string_view name, std::string_view text) {
-  return fmt::format("printf '%s\\n' {} > \"$scratch/{}\" || exit\n", shell_quote(text), name);
+  return fmt::format("printf '%s\\n' {} > \"$scratch/{}\"", shell_quote(text), name);
 }
 
 bool pause(Duration time, remote::Deadline deadline) {

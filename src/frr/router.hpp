@@ -43,14 +43,16 @@ class Router final : public config::Device {
  private:
   Session& session();
   std::string operation_file() const;
-  std::string write_through_vtysh(const std::string& script);
+  std::string lock_operation() const;
+  std::string fact(const std::string& name, const std::function<std::string()>& find);
 
   remote::Request& request_;
   remote::Connections& connections_;
   std::shared_ptr<Session> session_;
+  std::optional<std::string> read_back_;  // The running configuration, if it came with the last answer.
 };
 
-// A script that puts `text` in $scratch/NAME without showing it in any process's arguments.
+// A command that puts `text` in $scratch/NAME without showing it in any process's arguments.
 std::string scratch_file(std::string_view name, std::string_view text);
 
 // Waits a moment. False if that would pass `deadline`.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "remote/connections.hpp"
 #include "remote/ssh.hpp"
@@ -19,7 +21,6 @@ struct Ran {
 // A script may use:
 //   privileged COMMAND...  runs it under sudo and in the network namespace, as the settings say
 //   frr OPTION...          runs a new vtysh, likewise and in the pathspace
-//   vty COMMAND            hands one command to the waiting vtysh; see start_vtysh()
 //   $scratch               a private folder, which goes with the session
 class Session final : public remote::Connection {
  public:
@@ -34,21 +35,35 @@ class Session final : public remote::Connection {
   // longer usable.
   Ran run(const std::string& script, remote::Deadline deadline);
 
-  // Makes sure that `vty` has a vtysh to talk to.
+  // Shell that is run around an exchange with vtysh. If `before` fails, nothing is asked.
+  struct Around {
+    std::string before = ":";
+    std::string after = ":";
+  };
+
+  // What the waiting vtysh says to each command, in one round trip. If it has gone, or the daemons have changed
+  // since it started, there are fewer answers than commands, and the next call starts another.
+  std::vector<std::string> ask(const std::vector<std::string>& commands, const Around& around, remote::Deadline deadline);
+
+  // Starts the waiting vtysh unless there is one.
   void start_vtysh(remote::Deadline deadline);
+  void retire_vtysh();
 
-  // Has the next start_vtysh() start a new one, which will know of daemons that have come or gone.
-  void retire_vtysh() { vtysh_waits_ = false; }
+  const std::string& scratch() const { return scratch_; }
 
-  // What vtysh answered, out of what `vty` printed. Nothing if vtysh has gone.
-  std::optional<std::string> answer_in(std::string_view printed);
+  // For what holds as long as the same daemons run. It is emptied with the waiting vtysh.
+  std::map<std::string, std::string> facts;
 
  private:
+  std::vector<std::string> answers_in(std::string_view printed) const;
   Ran exchange(const std::string& lines, remote::Deadline deadline);
 
   std::unique_ptr<remote::Channel> channel_;
   std::string mark_;
+  std::string scratch_;
+  remote::Deadline last_heard_;
   bool vtysh_waits_ = false;
+  bool vtysh_checked_ = false;  // Against the daemons, during this call.
 };
 
 }  // namespace interlock::frr

@@ -1,6 +1,7 @@
 #include "remote/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <random>
 
@@ -9,11 +10,15 @@
 namespace interlock::remote {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  constexpr std::size_t kUsualParts = 8;
+  std::array<bool, 256> separates{};
+  for (const unsigned char c : separators) separates[c] = true;
   std::vector<std::string_view> parts;
-  for (std::size_t at = text.find_first_not_of(separators); at != std::string_view::npos;) {
-    const std::size_t end = text.find_first_of(separators, at);
-    parts.push_back(text.substr(at, end - at));
-    at = text.find_first_not_of(separators, end);
+  parts.reserve(kUsualParts);
+  for (std::size_t start = 0, at = 0; at <= text.size(); ++at) {
+    if (at < text.size() && !separates[static_cast<unsigned char>(text[at])]) continue;
+    if (at > start) parts.push_back(text.substr(start, at - start));
+    start = at + 1;
   }
   return parts;
 }
