@@ -60,7 +60,6 @@ void Editor::propose(const Edit& edit, Json details) {
   running();
   reply_.saved = to_ascii(shown_);
   reply_.proposal = to_text(details);
-  if (!request_.job.dry_run) return;
   assumed_["running"] = edit.empty() ? reply_.saved : to_ascii(edit.applied_to(running()).text());
   reply_.predicted = to_text(assumed_);
 }

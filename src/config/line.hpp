@@ -34,7 +34,8 @@ Words command_of(std::string_view line);
 std::string label(std::string_view line);
 
 // Patterns for the first words of a command. In a pattern, `a|b` is either word, `*` is any word, `_` is any
-// word that is a value rather than part of the setting's name, and `$` is the end. The first is no `*` or `_`.
+// word that is a value rather than part of the setting's name, and `$` is the end. The first is no `*` or
+// `_`.
 class Patterns {
  public:
   Patterns() = default;

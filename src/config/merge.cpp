@@ -47,11 +47,15 @@ class Attribution {
 
 Merge::Merge(const Configuration& running, const Configuration& wanted, Owned owned, const Pushed& pushed,
              const Dialect& dialect)
-    : running_(running), pushed_(pushed), dialect_(dialect), owned_(std::move(owned)), rivals_(running, dialect) {
+    : running_(running),
+      pushed_(pushed),
+      dialect_(dialect),
+      owned_(std::move(owned)),
+      rivals_(running, dialect) {
   for (const auto& [line, entry] : pushed.entries) {
     for (const Line& form : entry.shown) managed_[form] |= entry.ours;
   }
-  
+
   const auto removable = [&](const Line& line) {
     const auto managed = managed_.find(line);
     return (managed != managed_.end() && managed->second) || (owned_.covers(line) && !dialect.is_drain(line));
@@ -117,14 +121,15 @@ std::vector<std::string> Merge::faults(const Configuration& after) const {
   const LineSet added(edit_.additions.begin(), edit_.additions.end());
   const Rivals rivals(after, dialect_);
   for (const Line& line : edit_.removals) {
-    if (after.has(line) && !added.contains(line)  && !is_negated(line)) {
+    if (after.has(line) && !added.contains(line) && !is_negated(line)) {
       faults.push_back(fmt::format("`{}` is still there", label(line)));
     }
   }
   // Any other line may be a default, which is not shown.
   for (const Line& line : added) {
     if (is_negated(line) || after.has(line) || !rivals.of(line).empty()) continue;
-    if (dialect_.numbered.match(command_of(line)) || (line.starts_with("router ") && section_of(line).empty())) {
+    if (dialect_.numbered.match(command_of(line)) ||
+        (line.starts_with("router ") && section_of(line).empty())) {
       faults.push_back(fmt::format("`{}` is missing", label(line)));
     }
   }

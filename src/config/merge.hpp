@@ -41,7 +41,7 @@ class Merge {
   const Pushed& pushed_;
   const Dialect& dialect_;
   Owned owned_;
-  std::map<std::string_view, bool> managed_;        // The lines shown for what was pushed, and if ours.
+  std::map<std::string_view, bool> managed_;  // The lines shown for what was pushed, and if ours.
   Rivals rivals_;
   Configuration wanted_;
   Edit edit_;

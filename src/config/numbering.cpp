@@ -55,7 +55,9 @@ struct NumberedList {
 
 Configuration number_entries(const Configuration& wanted, const Configuration& running,
                              const LineTest& removable, const Dialect& dialect) {
-  const auto unnumbered = [&](const Line& line) { return !list_entry(line, dialect).value_or(ListEntry{.number = 0}).number; };
+  const auto unnumbered = [&](const Line& line) {
+    return !list_entry(line, dialect).value_or(ListEntry{.number = 0}).number;
+  };
   if (std::ranges::none_of(wanted.lines(), unnumbered)) return wanted;
   std::map<std::string, NumberedList> lists;
   for (const Line& line : running.lines()) {

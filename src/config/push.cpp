@@ -58,9 +58,7 @@ void propose_push(Editor& editor, remote::Templates& templates) {
          "`interlock device sync-to` to overwrite them",
          masked_list(editor, merge.overwritten()));
   }
-  if (editor.request().job.dry_run) {
- editor.assumed()["pushed"] = as_note(editor, merge.record(merge.edit().applied_to(editor.running())));
-}
+  editor.assumed()["pushed"] = as_note(editor, merge.record(merge.edit().applied_to(editor.running())));
   // Secrets that the template used are carried along, to be kept out of the note.
   editor.propose(merge.edit(), {{"wanted", intent.wanted.text()},
                                 {"owns", intent.owned.paths},

@@ -8,11 +8,13 @@
 
 namespace interlock::config {
 
-// Finds the lines of a configuration that cannot stand beside a given one. It looks only at lines that start like
-// those asked about, so a small change to a large configuration is cheap. What it is given must outlive it.
+// Finds the lines of a configuration that cannot stand beside a given one. It looks only at lines that start
+// like those asked about, so a small change to a large configuration is cheap. What it is given must outlive
+// it.
 class Rivals {
  public:
-  Rivals(const Configuration& configuration, const Dialect& dialect) : configuration_(configuration), dialect_(dialect) {}
+  Rivals(const Configuration& configuration, const Dialect& dialect)
+      : configuration_(configuration), dialect_(dialect) {}
 
   // Never the line itself.
   std::vector<std::string_view> of(std::string_view line) const;

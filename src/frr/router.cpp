@@ -79,9 +79,11 @@ std::string Router::lock_operation() const {
 Ran Router::write(const std::string& script) {
   Session& connected = session();
   request_.sent = true;
-  return connected.run(fmt::format("{0} || {{ echo cannot lock {1}; exit 1; }}\n(eval {2}); status=$?; rm -f {1}; exit $status",
-                                   lock_operation(), operation_file(), shell_quote(script + "\n")),
-                       request_.deadline);
+  return connected.run(
+      fmt::format(
+          "{0} || {{ echo cannot lock {1}; exit 1; }}\n(eval {2}); status=$?; rm -f {1}; exit $status",
+          lock_operation(), operation_file(), shell_quote(script + "\n")),
+      request_.deadline);
 }
 
 bool Router::operation_is_over() {
@@ -128,8 +130,9 @@ std::string Router::send(const std::vector<std::string>& commands) {
   if (!needs_new_vtysh(commands)) {
     session().start_vtysh(request_.deadline);
     request_.sent = true;
-    auto answers = session().ask({fmt::format("copy {}/commands running-config", session().scratch()), kShowRunning},
-                                 {file + " && " + lock_operation(), "exec 9>&-; rm -f " + operation_file()}, request_.deadline);
+    auto answers = session().ask(
+        {fmt::format("copy {}/commands running-config", session().scratch()), kShowRunning},
+        {file + " && " + lock_operation(), "exec 9>&-; rm -f " + operation_file()}, request_.deadline);
     if (answers.size() > 1 && !lost_a_daemon(answers[1])) read_back_ = std::move(answers[1]);
     return answers.empty() ? "vtysh did not run the commands to their end" : refusal_in(answers[0]);
   }
@@ -177,7 +180,9 @@ void Router::check(const config::Edit& edit) {
   });
   if (orphan.empty()) return;
   forget_daemons();
-  fail(Error::Kind::failed, "{} is not running, so saving would drop `{}` from the startup configuration; start it, or set `save: false`",
+  fail(Error::Kind::failed,
+       "{} is not running, so saving would drop `{}` from the startup configuration; start it, or set `save: "
+       "false`",
        daemon_for(orphan), config::label(orphan));
 }
 

@@ -75,16 +75,18 @@ bool Session::usable(remote::Deadline deadline) {
 
 // The output is collected before it is sent, so that losing the connection does not stop the script half-way.
 Ran Session::run(const std::string& script, remote::Deadline deadline) {
-  return exchange(fmt::format(R"(output=$( (eval {}) < /dev/null 2>&1; status=$?; echo .; exit $status); status=$?; )"
-                              R"(printf %s "${{output%.}}"; return $status)",
-                              remote::shell_quote(script + "\n")),
-                  deadline);
+  return exchange(
+      fmt::format(R"(output=$( (eval {}) < /dev/null 2>&1; status=$?; echo .; exit $status); status=$?; )"
+                  R"(printf %s "${{output%.}}"; return $status)",
+                  remote::shell_quote(script + "\n")),
+      deadline);
 }
 
 void Session::start_vtysh(remote::Deadline deadline) {
   if (vtysh_waits_) return;
   const Ran started = exchange("start_vtysh; vty enable", deadline);
-  if (answers_in(started.output).empty()) fail(Error::Kind::failed, "cannot run vtysh: {}", trimmed(started.output));
+  if (answers_in(started.output).empty())
+    fail(Error::Kind::failed, "cannot run vtysh: {}", trimmed(started.output));
   vtysh_waits_ = vtysh_checked_ = true;
 }
 
@@ -94,24 +96,27 @@ void Session::retire_vtysh() {
 }
 
 // It starts no subshell, since on a router's small processor that would cost more than the commands.
-std::vector<std::string> Session::ask(const std::vector<std::string>& commands, const Around& around, remote::Deadline deadline) {
+std::vector<std::string> Session::ask(const std::vector<std::string>& commands, const Around& around,
+                                      remote::Deadline deadline) {
   start_vtysh(deadline);
   std::vector<std::string> words;
   std::ranges::transform(commands, std::back_inserter(words), remote::shell_quote);
-  const Ran ran = exchange(fmt::format("{}{} && vty {}\n{}", std::exchange(vtysh_checked_, true) ? "" : "vtysh_is_current && ",
-                                       around.before, fmt::join(words, " vty$mark "), around.after),
-                           deadline);
+  const Ran ran = exchange(
+      fmt::format("{}{} && vty {}\n{}", std::exchange(vtysh_checked_, true) ? "" : "vtysh_is_current && ",
+                  around.before, fmt::join(words, " vty$mark "), around.after),
+      deadline);
   std::vector<std::string> answers = answers_in(ran.output);
   if (answers.size() < commands.size()) retire_vtysh();
   return answers;
 }
 
-// vtysh echoes each command after its prompt, as on a terminal. Its complaint about a word that is no command shows
-// where an answer ends.
+// vtysh echoes each command after its prompt, as on a terminal. Its complaint about a word that is no command
+// shows where an answer ends.
 std::vector<std::string> Session::answers_in(std::string_view printed) const {
   const std::string complaint = "\n% Unknown command: vty" + mark_;
   std::vector<std::string> answers;
-  for (std::size_t end = printed.find(complaint); end != std::string_view::npos; end = printed.find(complaint)) {
+  for (std::size_t end = printed.find(complaint); end != std::string_view::npos;
+       end = printed.find(complaint)) {
     std::string_view answer = printed.substr(0, end);
     answer = answer.substr(0, answer.rfind('\n') + 1);
     answers.emplace_back(answer.substr(answer.find('\n') + 1));

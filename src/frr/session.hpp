@@ -41,9 +41,10 @@ class Session final : public remote::Connection {
     std::string after = ":";
   };
 
-  // What the waiting vtysh says to each command, in one round trip. If it has gone, or the daemons have changed
-  // since it started, there are fewer answers than commands, and the next call starts another.
-  std::vector<std::string> ask(const std::vector<std::string>& commands, const Around& around, remote::Deadline deadline);
+  // What the waiting vtysh says to each command, in one round trip. If it has gone, or the daemons have
+  // changed since it started, there are fewer answers than commands, and the next call starts another.
+  std::vector<std::string> ask(const std::vector<std::string>& commands, const Around& around,
+                               remote::Deadline deadline);
 
   // Starts the waiting vtysh unless there is one.
   void start_vtysh(remote::Deadline deadline);
