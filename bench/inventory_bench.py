@@ -52,7 +52,8 @@ def write_netbox(folder: Path, size: int) -> Path:
         file.write(f'{{"count": {size}, "results": [')
         file.writelines("," * (key > 0) + json.dumps({
             "id": key, "name": name, "site": {"id": 1, "name": centre}, "custom_fields": {"pod": pod},
-            "platform": {"id": 1, "name": "Arista EOS"}, "primary_ip": {"id": key, "address": address + "/32"}})
+            "platform": {"id": 1, "name": "Arista EOS"},
+            "primary_ip": {"id": key, "address": address + "/32"}})
             for key, (name, address, centre, pod) in enumerate(hosts(size)))
         file.write("]}")
     return folder / "devices.json"
@@ -73,7 +74,8 @@ def time_import(workspace: Path, source: Path, label: str, target: str = "") -> 
     server = command("-C", workspace, "status")["pid"]
     before = cpu_seconds(server)
     seconds, cpu, megabytes = run_timed(workspace, "inventory", "import", source)
-    print(f"{label}: {seconds:.2f} s ({cpu + cpu_seconds(server) - before:.2f} s of CPU), peak {megabytes:.0f} MB "
+    cpu += cpu_seconds(server) - before
+    print(f"{label}: {seconds:.2f} s ({cpu:.2f} s of CPU), peak {megabytes:.0f} MB "
           f"in the command and then {peak_megabytes(server):.0f} MB in the server{target}")
     return seconds
 
@@ -98,8 +100,8 @@ def main() -> None:
         tenth = time_import(workspace, write_nornir(workspace, FLEET // 10), f"Nornir, {FLEET // 10:,} hosts")
     with scratch_workspace() as workspace:
         source = write_nornir(workspace, FLEET)
-        whole = time_import(workspace, source, f"Nornir, {FLEET:,} hosts in {source.stat().st_size / 1e6:.0f} MB",
-                            " (targets 3 s and 250 MB)")
+        label = f"Nornir, {FLEET:,} hosts in {source.stat().st_size / 1e6:.0f} MB"
+        whole = time_import(workspace, source, label, " (targets 3 s and 250 MB)")
         print(f"  ten times the hosts took {whole / tenth:.1f} times as long (target 12)")
         time_import(workspace, source, "  again, unchanged")
         time_listing(workspace)

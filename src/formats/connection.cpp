@@ -1,7 +1,5 @@
 #include "formats/connection.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/csv.hpp"
@@ -71,7 +69,7 @@ void attach_connection(Device& device, const Attributes& derived, Inventory& inv
 
 std::string platform_named(std::string_view name) {
   const std::string key = column_key(name.substr(name.rfind('.') + 1));
-  const std::string spelling = fmt::format(" {} ", key);
+  const std::string spelling = " " + key + " ";
   for (const Platform& platform : kPlatforms) {
     if (platform.spellings.find(spelling) != std::string_view::npos) return std::string(platform.name);
   }

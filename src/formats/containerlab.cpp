@@ -28,8 +28,10 @@ std::string added(JsonView under, JsonView over, bool binds) {
   if (under.is_object() && over.is_object()) {
     ObjectBuilder both;
     both.set_all(under);
+    std::map<std::string_view, JsonView> before;
+    for (const auto& [name, value] : under.members()) before.emplace(name, value);
     for (const auto& member : over.members()) {
-      both.set(member.name(), added(under[member.name()], member.value, false));
+      both.set(member.name(), added(before[member.quoted_name], member.value, false));
     }
     return both.finish().text();
   }
@@ -83,18 +85,22 @@ Device lab_node(const YamlNode& lab, std::string_view name, const YamlNode& node
       first_text({node["kind"], groups[node["group"].text("group")]["kind"],
                   groups[defaults["group"].text("group")]["kind"], defaults["kind"]});
   const std::string_view group = first_text({node["group"], kinds[kind]["group"], defaults["group"]});
-  Device device = {.name = std::string(name)};
+  ObjectBuilder fields;
+  std::map<std::string_view, std::string> sums;
   for (const YamlNode& level : {defaults, kinds[kind], groups[group], node}) {
     for (const auto& field : level.members("a node's settings")) {
       if (field.value.is_null()) continue;
-      const std::string value = field.value.json();
-      const bool adds = std::ranges::count(kAddedFields, field.name) > 0;
-      const JsonView before = adds ? JsonView(device.attributes)[field.name] : JsonView();
-      device.attributes.set(field.name, added(before, value, field.name == "binds"));
+      std::string value = field.value.json();
+      if (std::ranges::count(kAddedFields, field.name) > 0) {
+        std::string& sum = sums.try_emplace(field.name, "null").first->second;
+        value = sum = added(sum, value, field.name == "binds");
+      }
+      fields.set(field.name, value);
     }
   }
-  if (!kind.empty()) device.attributes.set("kind", quote(kind));
-  if (!group.empty()) device.attributes.set("groups", string_array(std::array{group}));
+  if (!kind.empty()) fields.set_text("kind", kind);
+  if (!group.empty()) fields.set("groups", string_array(std::array{group}));
+  Device device = {.name = std::string(name), .attributes = fields.finish()};
   add_login(device.attributes, kind, kind == "ext-container" ? device.name : container_name(lab, name));
   note_placeholders(device, "${", "it names an environment variable that is not set");
   return device;

@@ -54,8 +54,7 @@ std::string expand_topology(std::string_view text, std::string_view file, const 
     const std::string_view line = take_line(text);
     if (trimmed(line).starts_with("{{")) {
       reject(
-          "{}:{}: this topology is a Go template; import the rendered file, which containerlab saves as "
-          ".NAME.clab.yml beside it or in the lab's folder",
+          "{}:{}: this topology is a Go template; import what `containerlab deploy --export-rendered` writes",
           file, number);
     }
     append_expanded(out, line, environment);

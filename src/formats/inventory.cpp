@@ -56,10 +56,12 @@ void note_placeholders(Device& device, std::string_view marker, std::string_view
     return !marker.empty() && json.find(marker) != std::string_view::npos ? reason : "";
   };
   if (reason_for(device.attributes.text()).empty()) return;
+  ObjectBuilder unresolved;
   for (const auto& member : device.attributes) {
     const std::string_view why = reason_for(member.value);
-    if (!why.empty()) device.unresolved.set(member.name(), quote(why));
+    if (!why.empty()) unresolved.set_text(member.name(), why);
   }
+  device.unresolved = unresolved.finish();
 }
 
 }  // namespace interlock::formats

@@ -44,8 +44,11 @@ Attributes JsonView::attributes() const {
 }
 
 ObjectBuilder& ObjectBuilder::set(std::string_view name, std::string_view json) {
-  entries_.push_back({texts_.size(), name.size(), json.size()});
-  texts_.append(name).append(json);
+  const std::size_t at = texts_.size();
+  append_quoted(texts_, name);
+  const std::size_t name_size = texts_.size() - at;
+  (texts_ += ':') += json;
+  entries_.push_back({at, name_size, texts_.size() - at});
   return *this;
 }
 
@@ -54,23 +57,34 @@ ObjectBuilder& ObjectBuilder::set_unless_empty(std::string_view name, JsonView v
 }
 
 ObjectBuilder& ObjectBuilder::set_all(JsonView object) {
-  for (const auto& member : object.members()) set(member.name(), member.value);
+  for (const auto& [name, value] : object.members()) {
+    const std::size_t at = texts_.size() + (name.data() - object.json().data());
+    entries_.push_back({at, name.size(), name.size() + 1 + value.size()});
+  }
+  texts_ += object.json();
   return *this;
 }
 
 Attributes ObjectBuilder::finish() {
-  const auto name_of = [this](const Entry& entry) {
-    return std::string_view(&texts_[entry.at], entry.name_size);
-  };
-  std::ranges::sort(entries_, {}, [&](const Entry& entry) { return std::pair(name_of(entry), entry.at); });
+  const std::string_view texts = texts_;
+  const bool escapes = texts.find('\\') != std::string_view::npos;
+  const auto name_of = [&](const Entry& entry) { return texts.substr(entry.at, entry.name_size); };
+  std::ranges::sort(entries_, [&](const Entry& a, const Entry& b) {
+    if (escapes) return std::pair(unquote(name_of(a)), a.at) < std::pair(unquote(name_of(b)), b.at);
+    const unsigned char a_first = texts[a.at + 1];
+    const unsigned char b_first = texts[b.at + 1];
+    if (a_first != b_first && a.name_size > 2 && b.name_size > 2) return a_first < b_first;
+    const int order =
+        texts.substr(a.at + 1, a.name_size - 2).compare(texts.substr(b.at + 1, b.name_size - 2));
+    return order != 0 ? order < 0 : a.at < b.at;
+  });
   std::string out;
-  out.reserve(texts_.size() + 4 * entries_.size() + 2);
+  out.reserve(texts.size() + entries_.size() + 2);
   out += '{';
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
     if (entry + 1 != entries_.end() && name_of(entry[1]) == name_of(*entry)) continue;
     if (out.size() > 1) out += ',';
-    append_quoted(out, name_of(*entry));
-    out.append(1, ':').append(texts_, entry->at + entry->name_size, entry->value_size);
+    out += texts.substr(entry->at, entry->size);
   }
   out += '}';
   texts_.clear();

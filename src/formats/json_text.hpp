@@ -90,8 +90,9 @@ class ObjectBuilder {
   Attributes finish();
 
  private:
+  // A member, "name":value, within `texts_`.
   struct Entry {
-    std::size_t at, name_size, value_size;
+    std::size_t at, name_size, size;
   };
 
   std::string texts_;

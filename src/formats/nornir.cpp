@@ -32,6 +32,7 @@ struct Element {
   Attributes data;
   Attributes options;  // By plugin.
   std::vector<YamlNode> groups;
+  bool plain = true;  // It has no options, and no data that could be taken for a field or a setting.
 };
 
 Path yaml_file(const Path& folder, const std::string& stem) {
@@ -111,7 +112,17 @@ class NornirReader {
     for (const auto& host : hosts) {
       const Element own = element(host.value, host.name);
       const Inherited& inherited = inherited_from(own.groups);
-      add_host(host.name, merged(inherited.values, own), inherited.names);
+      Device device = {.name = std::string(host.name)};
+      if (own.plain && inherited.values.plain) {
+        builder_.set_all(inherited.values.data)
+            .set_all(inherited.values.fields)
+            .set("groups", inherited.names);
+        device.attributes = builder_.set_all(own.data).set_all(own.fields).finish();
+      } else {
+        separate_settings(device, merged(inherited.values, own), inherited.names);
+      }
+      note_placeholders(device);
+      inventory_.add(std::move(device), files_.hosts.native());
     }
   }
 
@@ -141,13 +152,20 @@ class NornirReader {
       }
     }
     element.fields = builder_.finish();
+    element.plain = element.options.empty();
+    for (const auto& member : element.data) {
+      const std::string key = member.name();
+      element.plain = element.plain && key != "groups" && key != "connection" && !is_connection_setting(key);
+    }
     return element;
   }
 
   Element merged(const Element& under, const Element& over) {
     return {builder_.set_all(under.fields).set_all(over.fields).finish(),
             builder_.set_all(under.data).set_all(over.data).finish(),
-            merged_options(under.options, over.options)};
+            merged_options(under.options, over.options),
+            {},
+            under.plain && over.plain};
   }
 
   void list_groups(const std::vector<YamlNode>& names, std::vector<std::string_view>& order,
@@ -187,30 +205,22 @@ class NornirReader {
     return entry->second;
   }
 
-  void add_host(std::string_view name, const Element& host, std::string_view groups) {
-    bool needs_mapping = !host.options.empty();
+  // Gives the device a `connection`, so that its data cannot be taken for settings.
+  void separate_settings(Device& device, const Element& host, std::string_view groups) {
     for (const auto& member : host.data) {
       std::string key = member.name();
-      needs_mapping = needs_mapping || key == "connection" || is_connection_setting(key);
-      if (key == "groups" ||
-          (needs_mapping && host.fields.find(key).value_or(member.value) != member.value)) {
+      if (key == "groups" || host.fields.find(key).value_or(member.value) != member.value) {
         inventory_.warnings.push_back(
-            {std::string(name),
-             fmt::format("its data `{0}` is now `data_{0}`, since `{0}` is a field", key)});
+            {device.name, fmt::format("its data `{0}` is now `data_{0}`, since `{0}` is a field", key)});
         key.insert(0, "data_");
       }
       builder_.set(key, member.value);
     }
-    builder_.set_all(host.fields).set("groups", groups);
-    Device device = {.name = std::string(name), .attributes = builder_.finish()};
-    if (needs_mapping) {
-      Attributes settings = plugin_settings(host.fields, host.options);
-      if (const auto platform = settings.get_text("platform"))
-        settings.set("platform", quote(platform_named(*platform)));
-      attach_connection(device, settings, inventory_);
-    }
-    note_placeholders(device);
-    inventory_.add(std::move(device), files_.hosts.native());
+    device.attributes = builder_.set_all(host.fields).set("groups", groups).finish();
+    Attributes settings = plugin_settings(host.fields, host.options);
+    if (const auto platform = settings.get_text("platform"))
+      settings.set("platform", quote(platform_named(*platform)));
+    attach_connection(device, settings, inventory_);
   }
 
   Inventory& inventory_;

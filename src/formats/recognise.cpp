@@ -86,6 +86,7 @@ std::string_view file_format(const Path& file) {
   if (extension == ".xlsx" || extension == ".xls" || extension == ".ods") {
     reject("{}: save the sheet as CSV in UTF-8, and import that", file.string());
   }
+  if (head.starts_with(R"({"devices": [)") || head.starts_with(R"({"devices":[)")) return "json";
   if (extension_of(file.stem()) == ".clab") return "containerlab";
   if (extension == ".graphml" || trimmed(head).starts_with('<')) return "graphml";
   if (extension == ".gml") return "gml";

@@ -120,12 +120,23 @@ void read_link_table(std::string_view text, const Path& file, const LinkColumns&
   }
 }
 
+// A row that people add below a table, or between its rows.
+bool is_remark(const Device& row) {
+  const std::string name = column_key(row.name);
+  if (name == "total" || name == "total:" || name == "totals" || name == "grand_total") return true;
+  return row.attributes.empty() && (name.starts_with('#') || name.starts_with("```"));
+}
+
 void read_device_table(std::string_view text, const Path& file, bool netbox, Inventory& inventory) {
   Table table(text, file, {"name"}, {"name"}, inventory);
   const auto name = table.rows.column("name");
   const auto id = netbox ? table.rows.column("id") : std::nullopt;
   while (table.rows.next()) {
     Device device = {table.cell(name), table.cell(id), table.attributes()};
+    if (device.id.empty() && is_remark(device)) {
+      inventory.skipped.push_back({table.rows.where(), "this row is a total or a comment"});
+      continue;
+    }
     if (netbox) connect_netbox_device(device, inventory);
     note_placeholders(device);
     inventory.add(std::move(device), table.rows.where());

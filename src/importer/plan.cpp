@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "importer/merge.hpp"
 
 namespace interlock::importer {
@@ -57,6 +58,10 @@ int stage_of(const Change& change) {
 Plan plan_import(const Request& request, const network::Draft& view, bool preview) {
   const std::vector<std::string> devices = view.devices(region::Region::from_pattern(".*"));
   const Identities identities = identify(request, view, devices);
+  if (request.prune && identities.matches.empty() && !identities.absent.empty()) {
+    reject("{} lists no device at all, as after a failed export, so --prune would remove all {} of it",
+           request.source, count_of(identities.absent.size(), "device"));
+  }
   Merge merge = {request, view, Report(preview)};
   merge.changes.reserve(identities.matches.size() + request.inventory.links.size());
   for (std::size_t row = 0; row < identities.matches.size(); ++row) {

@@ -28,16 +28,17 @@ TEST(AnsibleLiteral, ReadsPythonButRespellsNoNumber) {
 }
 
 TEST_F(AnsibleSources, NamesTheLineOfAFault) {
-  EXPECT_THAT(refusal("a.ini", "[g]\nr1 password=hunter 2"),
-              StartsWith("a.ini:2: expected name=value as word 3"));
-  EXPECT_THAT(refusal("a.ini", "[g:children]\nh"), StartsWith("a.ini:2: the group \"h\" is used here"));
-  EXPECT_THAT(refusal("a.ini", "[g:children]\nh\n[h:children]\ng"), HasSubstr("contains itself"));
-  EXPECT_THAT(refusal("a.ini", "[my group]"), StartsWith("a.ini:1: a section must read"));
-  EXPECT_THAT(refusal("a.ini", "[g]\nansible_password=x"), StartsWith("a.ini:2: expected a host"));
-  EXPECT_THAT(refusal("a.ini", "r[5:1]"), HasSubstr("runs backwards"));
-  EXPECT_THAT(refusal("a.ini", "r[01:100]"), HasSubstr("same length"));
-  EXPECT_THAT(refusal("a.ini", "r[0:18446744073709551615]"), HasSubstr("more than the limit"));
-  EXPECT_THAT(refusal("a.ini", "r[1:999][1:999][1:999]"), HasSubstr("more than the limit"));
+  const std::map<std::string, std::string> faults = {
+      {"[g]\nr1 password=hunter 2", "2: expected name=value as word 3"},
+      {"[g:children]\nh", "2: the group \"h\" is used here"},
+      {"[g:children]\nh\n[h:children]\ng", "1: the group \"g\" contains itself"},
+      {"[my group]", "1: a section must read"},
+      {"[g]\nansible_password=x", "2: expected a host"},
+      {"r[5:1]", "1: the range [5:1] runs backwards"},
+      {"r[01:100]", "1: the range [01:100] is padded"},
+      {"r[0:18446744073709551615]", "1: this range expands to more than the limit"},
+      {"r[1:999][1:999][1:999]", "1: this range expands to more than the limit"}};
+  for (const auto& [text, fault] : faults) EXPECT_THAT(refusal("a.ini", text), StartsWith("a.ini:" + fault));
   EXPECT_THAT(refusal("hosts", "#!/bin/sh\necho {}"), HasSubstr("it is a script"));
   EXPECT_THAT(refusal("nb.yml", "plugin: netbox.netbox.nb_inventory"), HasSubstr("configures a plugin"));
 }

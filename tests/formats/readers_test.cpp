@@ -114,6 +114,9 @@ TEST_F(Sources, CsvCellsAreTypedOnlyWhereTheTextSurvives) {
        "zürich-1;17.10;65001;010;NO;a, b;0042;\r\n");
   EXPECT_EQ(values("zürich-1"), R"({"os_version": "17.10", "asn": 65001, "vlan": "010", "country": "NO",
       "groups": ["a", "b"], "password": "<0042>"})"_json);
+  read("a.csv", "name,ports\nr1,8\n# spare\nr2,8\nTotal,16");
+  EXPECT_THAT(names(), ElementsAre("r1", "r2"));
+  EXPECT_EQ(inventory.skipped.size(), 2);
   EXPECT_EQ(refusal("a.csv", "hostname,site\nr1,ams"), "a.csv:1: found no header row with the column name");
 }
 

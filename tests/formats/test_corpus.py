@@ -12,7 +12,8 @@ CASES = json.loads((FOLDER / "expected.json").read_text()) if "INTERLOCK_CORPUS"
 
 def ansible_groups(listing, host):
     groups = {name for name, group in listing.items() if host in group.get("hosts", [])}
-    while more := {name for name, group in listing.items() if groups & set(group.get("children", []))} - groups:
+    children = {name: set(group.get("children", [])) for name, group in listing.items()}
+    while more := {name for name in listing if groups & children[name]} - groups:
         groups |= more
     return sorted(groups - {"all", "ungrouped"})
 

@@ -13,13 +13,15 @@ AWKWARD = {
     "zürich 1": {"rt": "65000:10", "os": "17.10", "vlan": "010", "country": "NO", "asn": 65001, "big": 1e22,
                  "note": "=1+1", "text": 'a "b",\nc\x85\u2028', "nested": {"a": [1, None, "yes"]},
                  "groups": ["core", "eu-west"]},
-    "r2": {"host": "192.0.2.2", "port": 2222, "platform": "arista_eos", "password": "secret:env:PW", "groups": []},
+    "r2": {"host": "192.0.2.2", "port": 2222, "platform": "arista_eos", "password": "secret:env:PW",
+           "groups": []},
 }
 
 
 def ansible_inventory(path):
-    done = subprocess.run(["ansible-inventory", "-i", path, "--list"], stdin=subprocess.DEVNULL, capture_output=True,
-                          check=True, env={**os.environ, "LC_ALL": "C.UTF-8", "ANSIBLE_INVENTORY_UNPARSED_FAILED": "1"})
+    environment = {**os.environ, "LC_ALL": "C.UTF-8", "ANSIBLE_INVENTORY_UNPARSED_FAILED": "1"}
+    done = subprocess.run(["ansible-inventory", "-i", path, "--list"], stdin=subprocess.DEVNULL,
+                          capture_output=True, check=True, env=environment)
     return json.loads(done.stdout)
 
 
@@ -33,7 +35,7 @@ def write_random_inventory(workspace, chance):
     for at, group in enumerate(groups):
         lines.append(f"[{group}]")
         for first in chance.sample(range(1, 40), 4):
-            own = [f"{name}='{value} {first}'" for name, value in values(group).items() if chance.random() < 0.2]
+            own = [f"{name}='{group} {first}'" for name in values(group) if chance.random() < 0.2]
             lines.append(" ".join([f"r[{first:02}:{first + 1:02}]:{2200 + at}", *own]))
         lines += [f"[{group}:children]", *(child for child in groups[at + 1:] if chance.random() < 0.15)]
         lines += [f"[{group}:vars]", *(f"{name} = {value}" for name, value in values(group).items())]
@@ -72,7 +74,8 @@ def test_an_export_loads_in_ansible(workspace):
         "192.0.2.2", 2222, "arista.eos.eos", "{{ lookup('env', 'PW') }}"]
 
 
-@pytest.mark.parametrize("form, path", [("json", "out.json"), ("csv", "out.csv"), ("nornir", "out"), ("ansible", "out.yml")])
+@pytest.mark.parametrize("form, path", [
+    ("json", "out.json"), ("csv", "out.csv"), ("nornir", "out"), ("ansible", "out.yml")])
 def test_an_export_imports_again(new_workspace, form, path):
     first, second = new_workspace(), new_workspace()
     first.add_devices(AWKWARD, [("r2", "e1", "zürich 1", "e2")])

@@ -32,6 +32,8 @@ def test_importing_again_keeps_what_tasks_set_and_shows_in_the_history(workspace
     workspace.cli("stop")
     workspace.cli("inventory", "import", "d.csv", "--prune", "--overwrite")
     assert workspace.attributes() == {"r1": {"os": 2, "site": "lon"}}
+    workspace.write("d.csv", "name,os,site")
+    assert "lists no device" in workspace.cli("inventory", "import", "d.csv", "--prune", status=2).stderr
 
 
 def test_a_fault_late_in_the_file_changes_nothing(workspace):
@@ -62,7 +64,8 @@ def test_passwords_are_only_in_the_private_store(workspace):
     shown = [workspace.cli("--json", "inventory", "import", "hosts", *options).stdout
              for options in (["--dry-run"], [], [])]
     assert json.loads(shown[-1])["devices"]["unchanged"] == 1
-    shown += [workspace.cli("inventory", "export", "--format", form).stdout for form in ("json", "csv", "ansible")]
+    for form in "json", "csv", "ansible":
+        shown.append(workspace.cli("inventory", "export", "--format", form).stdout)
     assert "hunter2" not in "".join(shown)
 
     store = workspace.path / ".interlock/secrets.json"
@@ -70,7 +73,8 @@ def test_passwords_are_only_in_the_private_store(workspace):
     assert json.loads(store.read_text())[key] == "hunter2"
     assert stat.S_IMODE(store.stat().st_mode) == 0o600
     workspace.cli("stop")
-    assert [file for file in store.parent.rglob("*") if file.is_file() and b"hunter2" in file.read_bytes()] == [store]
+    files = [file for file in store.parent.rglob("*") if file.is_file()]
+    assert [file for file in files if b"hunter2" in file.read_bytes()] == [store]
 
 
 def test_an_unresolved_value_is_listed_and_never_reaches_a_device(workspace):
@@ -85,7 +89,7 @@ def test_an_unresolved_value_is_listed_and_never_reaches_a_device(workspace):
 
 
 def test_selecting_by_attribute_and_group(workspace):
-    workspace.write("hosts", "[spines]\ns[1:2] asn=65000\n[leaves]\nl1 asn=65001\n[dc:children]\nspines\nleaves")
+    workspace.write("hosts", "[spines]\ns[1:2] asn=65000\n[tors]\nl1 asn=65001\n[dc:children]\nspines\ntors")
     workspace.cli("inventory", "import", "hosts")
     assert list(workspace.attributes("--group", "spines")) == ["s1", "s2"]
     assert list(workspace.attributes("--group", "dc", "--where", "asn=65001")) == ["l1"]

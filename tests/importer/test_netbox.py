@@ -40,7 +40,8 @@ def serve():
 
     def start(pages=None, elsewhere=""):
         server = ThreadingHTTPServer(("127.0.0.1", 0), Replay)
-        server.pages, server.elsewhere, server.statuses, server.requests, server.watch = pages, elsewhere, [], [], None
+        server.pages, server.elsewhere = pages, elsewhere
+        server.statuses, server.requests, server.watch = [], [], None
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         servers.append(server)
@@ -55,8 +56,9 @@ def serve():
 def pages_of(*id_lists, count=4, host=""):
     devices = {
         2 * number: {"count": count, "results": [{"id": key, "name": f"r{key}"} for key in ids],
-                     "next": f"{host}/api/dcim/devices/?offset={2 * number + 2}" if ids is not id_lists[-1] else None}
+                     "next": f"{host}/api/dcim/devices/?offset={2 * number + 2}"}
         for number, ids in enumerate(id_lists)}
+    devices[max(devices)]["next"] = None
     return {"devices": devices, "cables": {0: {"count": 0, "next": None, "results": []}}}
 
 
@@ -67,7 +69,8 @@ def pull(workspace, url, *options, status=0, token=TOKEN):
 
 def test_the_saved_demo_pages_give_the_same_live(new_workspace, serve, corpus):
     folder = corpus / "data/inventories/netbox/demo_v4.2_derived_rest"
-    server = serve({kind: {50 * int(file.stem[-1]): json.loads(file.read_text()) for file in folder.glob(f"{kind}-*")}
+    server = serve({kind: {50 * int(file.stem[-1]): json.loads(file.read_text())
+                           for file in folder.glob(f"{kind}-*")}
                     for kind in ("devices", "cables")})
     live, saved = new_workspace(), new_workspace()
     report = pull(live, server.url)
@@ -90,7 +93,8 @@ def test_dropped_rows_and_lasting_failures_change_nothing(workspace, serve):
     server = serve(pages_of([1, 2], [3, 4]))
     pull(workspace, server.url)
     server.pages = pages_of([1, 2], [2, 5])
-    assert "counts 4 devices, but the pages hold 3" in pull(workspace, server.url, "--prune", status=2)["error"]["message"]
+    refusal = pull(workspace, server.url, "--prune", status=2)["error"]["message"]
+    assert "counts 4 devices, but the pages hold 3" in refusal
     server.pages["devices"][2]["next"] = "/api/dcim/devices/?offset=2"
     assert "incomplete" in pull(workspace, server.url, "--prune", status=2)["error"]["message"]
     server.statuses = [200] + [500] * 5

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 
 #include "base/plain_text.hpp"
@@ -58,17 +59,18 @@ bool is_yes(JsonView value) {
 }  // namespace
 
 void connect_host(Device& host, Inventory& inventory) {
-  // Ansible's own variables sort together, and most hosts have few.
-  ObjectBuilder builder;
-  for (const auto& member : host.attributes) {
-    if (member.quoted_name.starts_with("\"ansible_")) builder.set(member.name(), member.value);
+  std::map<std::string_view, JsonView> variables;
+  for (const auto& [name, value] : host.attributes) {
+    if (name.starts_with("\"ansible_")) variables.emplace(name.substr(1, name.size() - 2), value);
   }
-  const Attributes variables = builder.finish();
+  ObjectBuilder builder;
   const auto use = [&](std::string_view name) {
+    const auto found = variables.find(name);
+    if (found == variables.end()) return JsonView();
     if (const auto reason = host.unresolved.get_text(name); reason && !host.unresolved.find("connection")) {
       host.unresolved.set("connection", quote(fmt::format("it comes from `{}`: {}", name, *reason)));
     }
-    return JsonView(variables.find(name).value_or("null"));
+    return found->second;
   };
   for (const auto& [variable, setting] : kVariables) builder.set_unless_empty(setting, use(variable));
 
