@@ -18,7 +18,7 @@ from .functions import (Function, f_alloc_ip, f_dealloc_ip, f_drain, f_optic_tes
                         f_undrain, f_upgrade)
 from .links import Link
 from .network import Network, declare, to_regex
-from .task import Task
+from .task import Task, joined_session
 
 __all__ = [
     "BadInput", "DeviceFailure", "Function", "Held", "InterlockError", "Link", "Network", "Refused", "Retry",
@@ -29,6 +29,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Function:
     """Lets the workspace's own functions be imported too: functions/reboot.yaml is `f_reboot`."""
-    if name.startswith("f_"):
-        return Function(name)
-    raise AttributeError(f"module 'interlock' has no attribute {name!r}")
+    if not name.startswith("f_"):
+        raise AttributeError(f"module 'interlock' has no attribute {name!r}")
+    if session := joined_session():  # A misspelt name then stops the script before it touches anything.
+        session.call("function", {"function": name})
+    return Function(name)

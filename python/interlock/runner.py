@@ -26,9 +26,21 @@ def _compile(path: str) -> CodeType:
         raise BadInput(f"{path}: {error}") from None
 
 
-def _function_names(code: CodeType) -> set[str]:
-    inner = (_function_names(constant) for constant in code.co_consts if isinstance(constant, CodeType))
-    return {name for name in code.co_names if name.startswith("f_")}.union(*inner)
+def _code_within(code: CodeType) -> list[CodeType]:
+    return [code, *(inner for part in code.co_consts if isinstance(part, CodeType) for inner in _code_within(part))]
+
+
+def _own_functions(code: CodeType) -> set[str]:
+    """The f_ names that a script uses and does not define, other than the built-in ones."""
+    parts = _code_within(code)
+    names = {name for part in parts for name in part.co_names if name.startswith("f_")} - set(interlock.__all__)
+    if not names:
+        return names
+    from dis import get_instructions  # Few scripts need it, and it is slow to import.
+
+    uses = {(step.opname, step.argval) for part in parts for step in get_instructions(part) if step.argrepr}
+    return {name for name in names if {("LOAD_NAME", name), ("LOAD_GLOBAL", name)} & uses
+            and not {("STORE_NAME", name), ("STORE_GLOBAL", name)} & uses}
 
 
 def _run(path: str, arguments: list[str]) -> None:
@@ -36,7 +48,7 @@ def _run(path: str, arguments: list[str]) -> None:
     script = sys.modules["__main__"] = ModuleType("__main__")
     script.__file__ = path
     if path.endswith(".occam"):
-        names = [*interlock.__all__, *_function_names(code)]
+        names = [*interlock.__all__, *_own_functions(code)]
         vars(script).update({name: getattr(interlock, name) for name in names}, args=Arguments(arguments))
     sys.argv = [path, *arguments]
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))

@@ -24,7 +24,7 @@ void hold_own_work(Core& core, Task& task) {
   if (task.exposure) return;
   task.exposure.emplace(core.inventory);
   if (!task.options.dry_run)
-    core.locks.restore(task.id, {claim_on_work_of(task.id, Mode::exclusive)}, core.loop.now());
+    core.locks.grant(task.id, {claim_on_work_of(task.id, Mode::exclusive)}, core.loop.now());
 }
 
 void add_uncertain(const Exposure& exposure, std::vector<Doubt>& doubts) {

@@ -25,8 +25,9 @@ FanOut::FanOut(Core& core, device::Job job, const Names& devices, RecordOf recor
     : core_(core), job_(std::move(job)), devices_(devices), record_of_(std::move(record_of)) {
   drivers_.reserve(devices.size());
   for (const std::string& device : devices) {
-    device::Driver& driver =
-        core.drivers.choose(device, record_of_(device)->attributes, job_.function, *job_.access);
+    const network::Record* const record = record_of_(device);
+    if (record == nullptr) reject("there is no device named {}", device);
+    device::Driver& driver = core.drivers.choose(device, record->attributes, job_.function, *job_.access);
     if (drivers_.empty() || drivers_.back() != &driver)
       cap_ = std::clamp<std::size_t>(driver.cap(*job_.access), 1, cap_);
     drivers_.push_back(&driver);

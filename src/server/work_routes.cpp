@@ -118,6 +118,12 @@ Async<std::string> rename_member(Services& services, Request& request) {
   co_return "{}";
 }
 
+Async<std::string> describe_function(Services& services, Request& request) {
+  const std::string name = request.take_json().at("function");
+  const Transaction transaction = co_await services.engine.enter(request.task());
+  co_return to_text({{"kind", name_of(transaction.caller().library->function(name).kind)}});
+}
+
 Async<std::string> apply_function(Services& services, Request& request) {
   const Json fields = request.take_json();
   Transaction transaction = co_await services.engine.enter(request.task());
@@ -156,6 +162,7 @@ void add_work_routes(Router& router) {
   router.post("/tasks/{}/remove", remove_members);
   router.post("/tasks/{}/rename", rename_member);
   router.post("/tasks/{}/apply", apply_function);
+  router.post("/tasks/{}/function", describe_function);
   router.post("/exec", read_devices);
 }
 

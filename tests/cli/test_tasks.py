@@ -176,7 +176,7 @@ def test_reading_works_on_held_devices_and_holds_nothing(network):
     ('Network("nothing.*")', "matches no device"),
     ('Network(["dc1.pod3.tor0", "typo"])', "no device named typo"),
     ('Network("dc1.pod3*")', r"dc1\.pod3.*"),
-    ('n = Network(".*"); n.set("x", 1); n.apply(f_reboot)', "unknown function f_reboot"),
+    ('f_all = Network(".*"); f_all.apply(f_drain); f_all.apply(f_reboot)', "unknown function f_reboot"),
     ('Network(".*").set("x", {"typo": 1})', "typo is not a device of the region"),
     ('Network(".*").set("x", object())', "JSON"),
     ('Network(".*", snapshot=True).set("x", 1)', "can only be read"),
