@@ -23,8 +23,9 @@ lock::Claim claim_on_work_of(TaskId task, Mode mode) {
 void hold_own_work(Core& core, Task& task) {
   if (task.exposure) return;
   task.exposure.emplace(core.inventory);
-  if (!task.options.dry_run)
-    core.locks.grant(task.id, {claim_on_work_of(task.id, Mode::exclusive)}, core.loop.now());
+  if (task.options.dry_run) return;
+  core.locks.grant(task.id, {claim_on_work_of(task.id, Mode::exclusive)}, core.loop.now());
+  core.deliver_verdicts();
 }
 
 void add_uncertain(const Exposure& exposure, std::vector<Doubt>& doubts) {
