@@ -29,7 +29,8 @@ def scratch_workspace(simulated: bool = True) -> Iterator[Path]:
 
 def cpu_seconds(pid: int) -> float:
     """The processor time that a running process's threads have used."""
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
 
 
 def peak_megabytes(pid: int) -> float:

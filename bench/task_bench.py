@@ -1,4 +1,4 @@
-"""Times a one-device task in a small and a large fleet, and a set and push over the whole of the large one."""
+"""Times a one-device task in a small and a large fleet, and a set and push over all of the large one."""
 
 import os
 import random
@@ -30,7 +30,8 @@ def median_ms(work: Callable[[], object], runs: int) -> float:
 
 def import_fleet(workspace: Path, size: int) -> list[str]:
     names = [f"dc{i // 8832}.pod{i // 92 % 96}.sw{i % 92}" for i in range(size)]
-    rows = (f"{name},10.{i >> 16}.{i >> 8 & 255}.{i & 255},eos,tor,9.1,1500\n" for i, name in enumerate(names))
+    rows = (f"{name},10.{i >> 16}.{i >> 8 & 255}.{i & 255},eos,tor,9.1,1500\n"
+            for i, name in enumerate(names))
     (workspace / "fleet.csv").write_text("name,address,platform,role,firmware,mtu\n" + "".join(rows))
     command("-C", workspace, "inventory", "import", workspace / "fleet.csv")
     return names

@@ -52,7 +52,7 @@ class DeviceFailure(InterlockError):
         """What `apply` would have returned for the other devices."""
 
 
-_BY_KIND = {"not-found": BadInput, **{cls.kind: cls for cls in (BadInput, Refused, Retry, Held, Unavailable)}}
+_BY_KIND = {cls.kind: cls for cls in (BadInput, Refused, Retry, Held, Unavailable)} | {"not-found": BadInput}
 
 
 def error_of(kind: str, message: str) -> InterlockError:

@@ -23,6 +23,10 @@ def _fields(link: Link) -> dict[str, Any]:
             "index": link.parallel}
 
 
+def _link(fields: dict[str, Any]) -> Link:
+    return Link(fields["a_end"], fields["a_port"], fields["z_end"], fields["z_port"], fields.get("index", 0))
+
+
 class Links:
     """The links that have both ends in a region."""
 
@@ -34,9 +38,8 @@ class Links:
 
     def get(self, attribute: str | None = None) -> dict[Link, Any]:
         """Each link's value, None where it is unset. With no attribute, a dict of all its attributes."""
-        fields = {"links": True} if attribute is None else {"links": True, "attribute": attribute}
-        return {Link(row["a_end"], row["a_port"], row["z_end"], row["z_port"], row.get("index", 0)): row["value"]
-                for row in self._call("get", fields)["values"]}
+        which = {} if attribute is None else {"attribute": attribute}
+        return {_link(row): row["value"] for row in self._call("get", {"links": True, **which})["values"]}
 
     def set(self, attribute: str, value: Any) -> None:
         """Sets one value on every link, or, given {link: value}, a value on each of those. None unsets."""

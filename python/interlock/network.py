@@ -72,7 +72,8 @@ class Network:
         """
         if attribute is not None and attribute.startswith("LINK_"):
             return self.links.get(attribute)
-        values: dict[str, Any] = self._call("get", {} if attribute is None else {"attribute": attribute})["values"]
+        which = {} if attribute is None else {"attribute": attribute}
+        values: dict[str, Any] = self._call("get", which)["values"]
         return values
 
     def set(self, attribute: str, value: Any) -> None:
@@ -105,7 +106,7 @@ class Network:
         return results
 
     def add(self, devices: str | Mapping[str, Mapping[str, Any]], /, **attributes: Any) -> None:
-        """Adds a device with the given attributes, or several, given {name: attributes}, within the region."""
+        """Adds a device with these attributes, or several, given {name: attributes}, within the region."""
         each = {devices: {}} if isinstance(devices, str) else devices
         self._call("add", {"devices": {name: {**attributes, **own} for name, own in each.items()}})
 

@@ -17,7 +17,8 @@ def _compile(path: str) -> CodeType:
     with open(path, "rb") as file:
         source = file.read()
     try:
-        return compile(source, path, "exec", dont_inherit=True)
+        code: CodeType = compile(source, path, "exec", dont_inherit=True)
+        return code
     except SyntaxError as error:
         line = (error.text or "").rstrip()
         caret = f"\n  {line}\n  {' ' * ((error.offset or 1) - 1)}^" if line else ""
@@ -27,13 +28,15 @@ def _compile(path: str) -> CodeType:
 
 
 def _code_within(code: CodeType) -> list[CodeType]:
-    return [code, *(inner for part in code.co_consts if isinstance(part, CodeType) for inner in _code_within(part))]
+    parts = (part for part in code.co_consts if isinstance(part, CodeType))
+    return [code, *(inner for part in parts for inner in _code_within(part))]
 
 
 def _own_functions(code: CodeType) -> set[str]:
     """The f_ names that a script uses and does not define, other than the built-in ones."""
     parts = _code_within(code)
-    names = {name for part in parts for name in part.co_names if name.startswith("f_")} - set(interlock.__all__)
+    names = {name for part in parts for name in part.co_names if name.startswith("f_")}
+    names -= set(interlock.__all__)
     if not names:
         return names
     from dis import get_instructions  # Few scripts need it, and it is slow to import.
@@ -56,8 +59,8 @@ def _run(path: str, arguments: list[str]) -> None:
         exec(code, vars(script))
     except SystemExit as stop:
         if stop.code not in (0, None):
-            reason = f"exited with status {stop.code}" if isinstance(stop.code, int) else f"exited: {stop.code}"
-            raise InterlockError(f"{path} {reason}") from None
+            how = " with status" if isinstance(stop.code, int) else ":"
+            raise InterlockError(f"{path} exited{how} {stop.code}") from None
 
 
 def _place(error: BaseException, path: str) -> str:

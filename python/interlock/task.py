@@ -43,7 +43,7 @@ def joined_session() -> Session | None:
 def current_session() -> Session:
     session = _entered.get(None) or joined_session()
     if session is None:
-        raise BadInput("there is no task: run the script with `interlock run`, or use `with Task(workspace):`")
+        raise BadInput("there is no task: run the script with `interlock run`, or use `with Task(folder):`")
     return session
 
 
@@ -61,7 +61,8 @@ class Task:
                  take_over: int | None = None) -> None:
         self._workspace = os.fspath(workspace)
         self._fields = {"name": name, "dry_run": dry_run, "urgent": urgent, "on_failure": on_failure,
-                        "lock_timeout": lock_timeout, "failure_budget": failure_budget, "take_over": take_over}
+                        "lock_timeout": lock_timeout, "failure_budget": failure_budget,
+                        "take_over": take_over}
         self.report: dict[str, Any] = {}
         """The task as the server last reported it: `id`, `state`, `rollback` and more."""
 
@@ -75,9 +76,10 @@ class Task:
         fields: dict[str, Any] = {name: value for name, value in self._fields.items() if value is not None}
         if self.report.get("failure", {}).get("kind") == "retry":
             fields["retry_of"] = self.id
+        fields.update(attach=True, environment=dict(os.environ))
         connection = Connection(self._workspace, start=True)
         try:
-            self.report = connection.post("/tasks", {**fields, "attach": True, "environment": dict(os.environ)})
+            self.report = connection.post("/tasks", fields)
         except InterlockError:
             connection.close()
             raise

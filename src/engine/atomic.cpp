@@ -57,7 +57,7 @@ Async<> resolve_atomic_step(Core& core, Task& task) {
     if (steps[number].stage != Step::Stage::provisional) co_return;
     std::vector<rollback::Undo> plan = remaining_plan(task.log);
     std::erase_if(plan, [&](const rollback::Undo& undo) { return undo.step != number; });
-    task.interrupted = false;
+
     co_await run_plan(core, task, plan, task.caller, false);
   } catch (const Error& error) {
     task.setback = error.what();

@@ -97,7 +97,9 @@ Async<> FanOut::write(Task& task, std::size_t step, Action action, const Indexes
   bool go_on = true;
   std::span rest = indexes;
   for (std::size_t size = 1; go_on && !rest.empty(); size = std::min(size * 10, cap_)) {
-    if (task.interrupted) fail(Error::Kind::failed, "it was cancelled");
+    // A running task undoes only an atomic push, which must not be left half way.
+    const bool may_stop = action != Action::undo || !task.live();
+    if (task.interrupted && may_stop) fail(Error::Kind::failed, "it was cancelled");
     const std::span wave = rest.first(std::min(size, rest.size()));
     task.log.start(step, wave);
     try {

@@ -27,10 +27,12 @@ Attributes shown_attributes(const State& state) {
   return shown;
 }
 
-// Being drained is a state of the device, not a part of its configuration.
+// Being drained is a state of the device, not a part of its configuration, and a value that an import left
+// unresolved is none at all.
 Attributes wanted_attributes(const network::Record& record) {
   Attributes wanted = record.attributes;
   if (wanted.find("drained")) wanted.erase("drained");
+  for (const auto& unresolved : mapping(record.notes, "unresolved")) wanted.erase(unresolved.name());
   return wanted;
 }
 

@@ -36,7 +36,8 @@ def test_a_waiter_says_whom_it_waits_for_and_readers_see_the_last_commit(pods):
         assert pods.attributes()["pod1.a"]["n"] == 0
         pods.run('assert Network(".*", snapshot=True).get("n")["pod1.a"] == 0')
         pods.run('Network(".*pod2.*").set("n", 5)', "--lock-timeout", 0)
-        assert "timed out" in pods.run('Network(".*").get("n")', "--lock-timeout", 0.1, status=3)["failure"]["message"]
+        impatient = pods.run('Network(".*").get("n")', "--lock-timeout", 0.1, status=3)
+        assert "timed out" in impatient["failure"]["message"]
 
         waiter = pods.start("run", pods.script('print(Network("pod1.a").get("n"))'))
         assert f"waits for task {first.id} (first" in waiter.stderr.readline()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import stat
 import subprocess
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 from workspace import wait_until
 
 POD = ["dc1.pod3.agg0", "dc1.pod3.tor0", "dc1.pod3.tor1"]
+CHANGE = 'n = Network("{}"); n.apply(f_drain); n.set({}); n.apply(f_push); n.apply(f_undrain)'
 
 
 @pytest.fixture
@@ -44,7 +44,8 @@ def test_a_script_commits_and_leaves_an_audit_trail(network):
     run = network.cli("--json", "run", "upgrade.py", "9.2", "[a,b]", "--fast", "--", "--json")
     task = json.loads(run.stdout)
     assert (task["state"], task["rollback"], task["outcomes"]["changed"]) == ("committed", [], POD)
-    assert "'dc1.pod3.agg0': None" in run.stderr and "['9.2', '[a,b]', '--fast', '--', '--json']" in run.stderr
+    assert "'dc1.pod3.agg0': None" in run.stderr
+    assert "['9.2', '[a,b]', '--fast', '--', '--json']" in run.stderr
     assert network.sim(POD[0]) == {"drained": False, "attributes": {"firmware": "9.2"}, "config": {},
                                    "calls": ["drain", "push", "undrain"]}
     assert network.attributes()["dc1.pod4.tor0"] == {"firmware": "9.1"}
@@ -55,6 +56,10 @@ def test_a_script_commits_and_leaves_an_audit_trail(network):
     assert trail["steps"][1]["changes"][0] == {"device": POD[0], "change": "update",
                                                "before": {"firmware": "9.1"}, "after": {"firmware": "9.2"}}
     assert f'{POD[0]}: firmware: "9.1" -> "9.2"' in network.cli("task", "show", task["id"]).stdout
+
+
+def link_states(network):
+    return [link["attributes"]["LINK_STATUS"] for link in network.json("inventory", "list")["links"]]
 
 
 def test_links_are_read_and_written_through_link_attributes(network):
@@ -68,7 +73,7 @@ def test_links_are_read_and_written_through_link_attributes(network):
         down.set("LINK_STATUS", "UP")
         down.apply(f_push)
         """, arguments=["dc1.pod3.*"])
-    assert [link["attributes"] for link in network.json("inventory", "list")["links"]] == [{"LINK_STATUS": "UP"}] * 2
+    assert link_states(network) == ["UP", "UP"]
     assert [network.sim(name)["calls"] for name in POD] == [["push"], [], ["push"]]
 
 
@@ -79,7 +84,7 @@ def test_the_papers_programs_run_as_printed(network, corpus):
     for listing, arguments in zip(listings, [[], ["dc1.*"]]):
         network.run("\n".join(line.partition(" ")[2] for line in listing.splitlines()), arguments=arguments)
     assert network.sim(POD[1])["attributes"]["DEVICE_STATUS"] == "UNDER_MAINTENANCE"
-    assert {link["attributes"]["LINK_STATUS"] for link in network.json("inventory", "list")["links"]} == {"UP"}
+    assert link_states(network) == ["UP", "UP"]
 
 
 def test_devices_are_added_renamed_and_removed(network):
@@ -116,7 +121,7 @@ def test_a_caught_failure_cannot_commit(network):
 
 
 def test_rollback_on_failure_and_the_hook_for_held_tasks(network):
-    network.write("interlock.yaml", "simulated: true\non_held: cat > draft; mv draft paged-$INTERLOCK_HELD_TASK")
+    network.write("interlock.yaml", "simulated: true\non_held: cat > new; mv new paged-$INTERLOCK_HELD_TASK")
     script = 'Network(".*").apply(f_drain); raise RuntimeError("oops")'
     assert network.run(script, "--on-failure", "rollback", status=1)["state"] == "rolled-back"
     task = network.run(script, status=4)
@@ -141,7 +146,7 @@ def test_tolerated_failures_are_listed_and_never_exit_0(network):
 
 
 def test_a_dry_run_touches_nothing_and_binds_a_later_run(network):
-    script = 'n = Network(".*tor.*"); n.apply(f_drain); n.set("mtu", args[0]); n.apply(f_push); n.apply(f_undrain)'
+    script = CHANGE.format(".*tor.*", '"mtu", args[0]')
     dry = network.run(script, "--dry-run", "--save", "plan.json", arguments=["9000"])
     assert dry["effects"][2]["commands"][POD[1]] == 'set firmware "9.1"\nset mtu "9000"\n'
     refused = network.run(script, "--expect", "plan.json", arguments=["1500"], status=3)
@@ -151,7 +156,7 @@ def test_a_dry_run_touches_nothing_and_binds_a_later_run(network):
 
 
 def test_a_rollout_keeps_earlier_batches_and_resumes(network):
-    script = 'n = Network(".*"); n.apply(f_drain); n.set("firmware", "9.2"); n.apply(f_push); n.apply(f_undrain)'
+    script = CHANGE.format(".*", '"firmware", "9.2"')
     network.cli("sim", "fail", POD[2], "push")
     task = network.run(script, "--each", 2, status=4)
     assert [own["firmware"] for own in network.attributes().values()] == ["9.2", "9.2", "9.1", "9.1"]
@@ -206,7 +211,8 @@ def test_a_device_is_simulated_only_on_request(new_workspace):
     workspace = new_workspace(simulated=False)
     workspace.add_devices({"real": {}, "fake": {"driver": "sim"}})
     workspace.run('Network("fake").apply(f_drain)')
-    assert "how to reach real" in workspace.run('Network("real").apply(f_drain)', status=2)["failure"]["message"]
+    task = workspace.run('Network("real").apply(f_drain)', status=2)
+    assert "how to reach real" in task["failure"]["message"]
     workspace.write("interlock.yaml", "simulate: true")
     assert "unknown setting `simulate`" in workspace.cli("run", workspace.script(""), status=2).stderr
 
@@ -217,4 +223,4 @@ def test_state_is_private_even_in_a_deep_folder(new_workspace):
     workspace.run('Network("a").apply(f_push)', preexec_fn=lambda: os.umask(0))
     state = workspace.path / ".interlock"
     assert (state / "server.sock").exists()
-    assert [path.name for path in [state, *state.iterdir()] if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
+    assert [path.name for path in [state, *state.iterdir()] if path.stat().st_mode & 0o077] == []

@@ -73,7 +73,8 @@ class Workspace:
 
     def attributes(self, *pattern):
         """The committed attributes, by device."""
-        return {device["name"]: device["attributes"] for device in self.json("inventory", "list", *pattern)["devices"]}
+        devices = self.json("inventory", "list", *pattern)["devices"]
+        return {device["name"]: device["attributes"] for device in devices}
 
     def sim(self, device):
         return self.json("sim", "show", device)
