@@ -2,37 +2,32 @@
 
 import json
 import os
-import re
 import resource
 import selectors
 import socket
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-PROGRAM = os.environ["INTERLOCK"]
+from harness import command, peak_megabytes, scratch_workspace
+
 WAITERS = 5000
-
-
-def interlock(*arguments: object) -> Any:
-    return json.loads(subprocess.check_output([PROGRAM, "--json", *map(str, arguments)]))
 
 
 def replay_occam(folder: Path) -> None:
     simulate = ["schedule", "simulate", folder / "occam.csv", "--devices", folder / "devices.txt"]
     began = time.perf_counter()
-    whole = interlock(*simulate)
+    whole = command(*simulate)
     seconds = time.perf_counter() - began
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024  # It was the first child.
     print(f"Occam's whole trace: {seconds:.2f} s (target 1), {megabytes:.0f} MB (target 150), "
           f"mean wait {whole['mean_wait_h']:.2f} h (target 29.5), "
-          f"with FIFO {interlock(*simulate, '--policy', 'fifo')['mean_wait_h']:.2f} h")
+          f"with FIFO {command(*simulate, '--policy', 'fifo')['mean_wait_h']:.2f} h")
     for options, target in [("", "wait 13.2 h, queue 50, no abort; Occam has 14.95 h, 62, 1"),
                             ("--snapshot-reads", "wait 1.0 h, on a weaker promise to readers"),
                             ("--locks datacenter --policy fifo", "completion 311.1 h")]:
-        run = interlock(*simulate, "--first", 2000, *options.split())
+        run = command(*simulate, "--first", 2000, *options.split())
         print(f"  first 2,000 tasks, {options or 'default'}: mean wait {run['mean_wait_h']:.2f} h, "
               f"completion {run['mean_completion_h']:.2f} h, peak queue {run['peak_queue']}, "
               f"{run['deadlock_aborts']} aborts (target: {target})")
@@ -43,11 +38,11 @@ def compare_policies(folder: Path) -> None:
     for share in 0, 0.5:
         waits = {"fifo": 0.0, "ldsf": 0.0}
         for seed in seeds:
-            made = interlock("schedule", "generate", "-o", folder, "--skew", 1.3, "--seed", seed,
-                             "--multi-region-share", share)
+            made = command("schedule", "generate", "-o", folder, "--skew", 1.3, "--seed", seed,
+                           "--multi-region-share", share)
             for policy in waits:
-                run = interlock("schedule", "simulate", made["trace_file"], "--devices", made["devices_file"],
-                                "--policy", policy)
+                run = command("schedule", "simulate", made["trace_file"], "--devices", made["devices_file"],
+                              "--policy", policy)
                 waits[policy] += run["mean_wait_h"] / len(seeds)
         print(f"Skew 1.3, {share:.0%} of tasks with several regions, {len(seeds)} seeds: mean wait "
               f"{waits['ldsf']:.2f} h with LDSF (target: below FIFO's {waits['fifo']:.2f} h)")
@@ -81,14 +76,14 @@ class Task:
         return self.receive()
 
 
-def server_figure(pid: int, name: str) -> int:
-    return int(re.findall(rf"{name}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
+def threads(pid: int) -> int:
+    return len(os.listdir(f"/proc/{pid}/task"))
 
 
 def wait_at_once(workspace: Path, pid: int, title: str, devices: list[str]) -> None:
     holder = Task(workspace, {"pattern": ".*"})
     holder.call("/lock", write=[holder.region])
-    threads_before = server_figure(pid, "Threads")
+    threads_before = threads(pid)
     began = time.perf_counter()
     waiting = selectors.DefaultSelector()
     for device in devices:
@@ -96,10 +91,10 @@ def wait_at_once(workspace: Path, pid: int, title: str, devices: list[str]) -> N
         task.send("/lock", write=[task.region])
         waiting.register(task.channel, selectors.EVENT_READ, task)
     queued = time.perf_counter() - began
-    waiters = interlock("-C", workspace, "locks")["waiters"]
+    waiters = command("-C", workspace, "locks")["waiters"]
     print(f"{len(waiters)} tasks wait for {title} (target {WAITERS}), queued in "
-          f"{queued:.2f} s: the server has {server_figure(pid, 'Threads')} threads ({threads_before} before; "
-          f"target: none for a task) and {server_figure(pid, 'VmRSS') / 1024:.0f} MB")
+          f"{queued:.2f} s: the server has {threads(pid)} threads ({threads_before} before; "
+          f"target: none for a task) and {peak_megabytes(pid):.0f} MB at peak")
     began = time.perf_counter()
     holder.call("/commit")
     while waiting.get_map():
@@ -112,19 +107,15 @@ def wait_at_once(workspace: Path, pid: int, title: str, devices: list[str]) -> N
 
 
 def load_server(workspace: Path) -> None:
-    interlock("init", workspace, "--sim")
-    pid = interlock("-C", workspace, "status")["pid"]
-    try:
-        most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
-        names = [f"sw{i}" for i in range(WAITERS)]
-        setup = Task(workspace, {"names": names, "create": True})
-        setup.call("/add", region=setup.region, devices={name: {} for name in names})
-        setup.call("/commit")
-        wait_at_once(workspace, pid, "a device each", names)
-        wait_at_once(workspace, pid, "one device", names[:1] * WAITERS)
-    finally:
-        interlock("-C", workspace, "stop")
+    pid = command("-C", workspace, "status")["pid"]
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    names = [f"sw{i}" for i in range(WAITERS)]
+    setup = Task(workspace, {"names": names, "create": True})
+    setup.call("/add", region=setup.region, devices={name: {} for name in names})
+    setup.call("/commit")
+    wait_at_once(workspace, pid, "a device each", names)
+    wait_at_once(workspace, pid, "one device", names[:1] * WAITERS)
 
 
 def main() -> None:
@@ -134,7 +125,8 @@ def main() -> None:
         print("Occam's trace: skipped, since INTERLOCK_CORPUS is not set")
     with tempfile.TemporaryDirectory() as folder:
         compare_policies(Path(folder))
-        load_server(Path(folder) / "workspace")
+    with scratch_workspace() as workspace:
+        load_server(workspace)
 
 
 if __name__ == "__main__":
