@@ -57,8 +57,7 @@ Session::Session(std::unique_ptr<remote::Channel> channel, Deadline deadline) : 
   }
   if (capabilities_.empty()) fail(Error::Kind::unavailable, "the device did not begin with a NETCONF hello");
   if (std::ranges::count(capabilities_, kBase11) > 0) framing_ = Framing::chunks;
-  const auto of_netconfd = [](std::string_view uri) { return uri.find("module=yuma") != std::string_view::npos; };
-  if (framing_ == Framing::chunks && std::ranges::any_of(capabilities_, of_netconfd)) knock(deadline);
+  if (framing_ == Framing::chunks && is_netconfd()) knock(deadline);
 }
 
 // netconfd loses a request that reaches it together with the hello, and cuts the next to that one's length.
@@ -116,6 +115,10 @@ bool Session::offers(std::string_view capability) const {
   return std::ranges::any_of(capabilities_, [&](std::string_view uri) {
     return uri.starts_with("urn:ietf:params:") && uri.substr(0, uri.find('?')).ends_with(name);
   });
+}
+
+bool Session::is_netconfd() const {
+  return std::ranges::any_of(capabilities_, [](std::string_view uri) { return uri.find("module=yuma") != std::string_view::npos; });
 }
 
 bool Session::usable(Deadline deadline) {

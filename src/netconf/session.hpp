@@ -38,6 +38,7 @@ class Session : public remote::Connection {
 
   // For a standard capability, such as "candidate:1.0".
   bool offers(std::string_view capability) const;
+  bool is_netconfd() const;
   const std::vector<std::string>& capabilities() const { return capabilities_; }
 
   void close() { channel_.reset(); }

@@ -84,7 +84,7 @@ void propose_edit(Visit& visit, const Recipe& recipe, device::Reply& reply) {
   Survey survey(visit, recipe);
   Node after = plan(visit, survey);
   if (!survey.ledger.hashes.empty()) after = carried(survey.actual, after, survey.shown);
-  const Node edit = yang::difference(survey.shown, after);
+  const Node edit = visit.edit_between(survey.shown, after);
   visit.require_restorable(edit);
 
   const network::Attributes notes = survey.ledger.notes(visit.session()->schema_name);

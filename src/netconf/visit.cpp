@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "netconf/discovery.hpp"
+#include "yang/edit.hpp"
 #include "yang/json.hpp"
 
 namespace interlock::netconf {
@@ -12,6 +13,21 @@ void make_repeatable(yang::Node& edit) {
   if (edit.operation == create) edit.operation = merge;
   if (edit.operation == remove_existing) edit.operation = remove;
   std::ranges::for_each(edit.children, make_repeatable);
+}
+
+// netconfd ignores or refuses `insert`, but keeps the order of what replaces a list's parent.
+void replace_where_placed(yang::Node& edit, const yang::Node& to) {
+  const auto placed = [](const yang::Node& child) { return child.place != yang::Node::Place::any; };
+  if (edit.definition->parent != nullptr && std::ranges::any_of(edit.children, placed)) {
+    edit = to;
+    edit.operation = yang::Node::Operation::replace;
+    return;
+  }
+  for (yang::Node& child : edit.children) {
+    if (child.operation != yang::Node::Operation::pass) continue;
+    const auto run = std::ranges::equal_range(to.children, child, yang::precedes);
+    replace_where_placed(child, *std::ranges::find(run, child.key(), &yang::Node::key));
+  }
 }
 
 }  // namespace
@@ -42,10 +58,16 @@ yang::Node Visit::read() {
   return seals_.concealed(yang::read_device_xml(root(), reply.root()["data"], unknown_));
 }
 
+yang::Node Visit::edit_between(const yang::Node& from, const yang::Node& to) const {
+  yang::Node edit = yang::difference(from, to);
+  if (session_->is_netconfd()) replace_where_placed(edit, to);
+  return edit;
+}
+
 void Visit::require_restorable(const yang::Node& edit) const {
   if (unknown_.empty()) return;
   for (const yang::Node& child : edit.children) require_restorable(child);
-  if (!edit.removes()) return;
+  if (!edit.removes() && edit.operation != yang::Node::Operation::replace) return;
   for (const auto& [parent, name] : unknown_) {
     for (const yang::Definition* above = parent; above != nullptr; above = above->parent) {
       if (above != edit.definition) continue;

@@ -27,6 +27,9 @@ class Visit {
   // The running configuration, sealed.
   yang::Node read();
 
+  // The smallest edit from one tree to the other that the device understands.
+  yang::Node edit_between(const yang::Node& from, const yang::Node& to) const;
+
   // Throws if `edit` removes something that read() could not read all of, and so could not put back.
   void require_restorable(const yang::Node& edit) const;
 

@@ -36,7 +36,7 @@ std::vector<yang::Change> lacking(const Node& before, const Node& after, const N
 Node send_edit(Visit& visit, Transaction& transaction, const Node& before, const Node& after,
                std::optional<Duration> revert_after) {
   remote::Request& request = visit.request();
-  transaction.stage(yang::to_xml(visit.seals().opened(yang::difference(before, after))), request.deadline);
+  transaction.stage(yang::to_xml(visit.seals().opened(visit.edit_between(before, after))), request.deadline);
   request.sent = true;
   transaction.commit(revert_after, request.deadline);
   Node shown = visit.read();
@@ -119,7 +119,7 @@ void undo_edit(Visit& visit, const Json& saved, device::Reply& reply) {
   Transaction transaction(visit.session(), deadline_in(kPatienceToEnd), request.deadline);
   const Node shown = visit.read();
   if (const Node restored = carried(after, before, shown); restored != shown) {
-    reply.commands += yang::to_xml(yang::difference(shown, restored), yang::Layout::indented);
+    reply.commands += yang::to_xml(visit.edit_between(shown, restored), yang::Layout::indented);
     // Not a confirmed commit: a crash would then bring the change back after it was seen to be gone.
     send_edit(visit, transaction, shown, restored, std::nullopt);
     reply.outcome = Outcome::changed;

@@ -38,9 +38,9 @@ void write_element(const Node& node, Layout layout, std::size_t depth, std::stri
   out.append("<").append(definition.name);
   if (definition.xmlns != definition.parent->xmlns)
     out += fmt::format(" xmlns=\"{}\"", escape_xml(definition.xmlns));
-  if (node.removes()) {
+  if (node.removes() || node.operation == Node::Operation::replace) {
     prefixes.push_back({"nc", kNetconfNamespace.data()});
-    out += " nc:operation=\"delete\"";
+    out += fmt::format(" nc:operation=\"{}\"", node.removes() ? "delete" : "replace");
   }
   if (node.place != Node::Place::any) out += placing(node, prefixes);
   for (const auto& [prefix, xmlns] : prefixes)

@@ -99,6 +99,7 @@ class NetmikoDriver(Driver):
         #: Netmiko's connection.
         self.netmiko = kind(host=device.name, device_type=self.device_type, secret=secret or "",
                             fast_cli=True, global_delay_factor=0.001, encoding="utf-8")
+        self.netmiko.base_prompt = ""  # A prompt can change, and the channel has waited for it already.
         wanted = device.setting("enable")
         if str(wanted).lower() in ("true", "yes", "1") or (wanted is None and secret):
             try:

@@ -1,0 +1,77 @@
+"""Secrets and host keys."""
+
+import os
+
+from netconfd import pump
+from sshd import PASSWORD, everything_kept, new_key
+
+USER = "/ietf-system:system/authentication/user[name='{}']/password".format
+
+
+def test_a_planted_password_is_found_nowhere(network, netconfd):
+    workspace = network(0, ssh_key=None, password="secret:env:LOGIN")
+    environment = {**os.environ, "LOGIN": PASSWORD, "NOTE": "planted-<note>", "OPS": "$0$planted-ops"}
+    netconfd.by_hand(0, "<system xmlns='urn:ietf:params:xml:ns:yang:ietf-system'><authentication><user>"
+                        "<name>old</name><password>$0$planted-old</password></user></authentication></system>")
+    script = workspace.script(f"""
+        net = Network('r0')
+        net.config.set({USER('ops')!r}, 'secret:env:OPS')
+        net.config.set({USER('typed')!r}, '$0$planted' + '-typed')
+        net.config.set('/pump/note', 'secret:env:NOTE')
+        net.apply(f_push)
+        print(net.config.get())
+        """)
+    printed = []
+
+    def cli(*arguments, status=0):
+        result = workspace.cli(*arguments, status=status, env=environment)
+        printed.append(result.stdout + result.stderr)
+
+    cli("run", "--dry-run", script)
+    cli("run", script)
+    stored = ["$0$planted-old", "$0$planted-ops", "$0$planted-typed"]
+    assert sorted(netconfd.values(0, "password")) == stored
+    assert netconfd.values(0, "note") == ["planted-<note>"]
+    cli("device", "check")
+    cli("exec", "r0", "<get-config><source><running/></source></get-config>")
+
+    netconfd.by_hand(0, "<system xmlns='urn:ietf:params:xml:ns:yang:ietf-system'><authentication><user>"
+                        "<name>old</name><password>$0$planted-hand</password></user></authentication></system>")
+    cli("device", "check", status=1)
+    cli("device", "diff")
+    cli("run", script, status=1)
+    cli("device", "sync-to", "r0")
+    assert sorted(netconfd.values(0, "password")) == stored
+
+    environment["OPS"] = "$0$planted-rotated"
+    cli("run", script)
+    assert "$0$planted-rotated" in netconfd.values(0, "password")
+    cli("device", "sync-from")
+    cli("device", "config", "r0")
+    assert "secret:env:OPS" in printed[-1]
+    for task in workspace.json("task", "list")["tasks"]:
+        cli("--json", "task", "show", task["id"])
+    assert "planted" not in "".join(printed)
+    kept = everything_kept(workspace)
+    assert b"secret:env:OPS" in kept
+    for secret in (PASSWORD, "$0$planted", "planted-<note>", "planted-&lt;note"):
+        assert secret.encode() not in kept
+
+
+def test_text_on_a_device_that_looks_like_a_reference_stays_text(network, netconfd):
+    workspace = network(0)
+    workspace.write("private", "not for the device")
+    netconfd.by_hand(0, pump("<note>secret:file:private</note>"))
+    workspace.cli("device", "sync-from")
+    netconfd.by_hand(0, pump("<note>other</note>"))
+    workspace.cli("device", "sync-to", "r0")
+    assert netconfd.values(0, "note") == ["secret:file:private"]
+
+
+def test_a_changed_host_key_stops_the_connection_before_any_credential(network, netconfd, tmp_path):
+    (tmp_path / "hosts").write_text(f"[127.0.0.1]:{netconfd.sshd.ports[0]} {new_key(tmp_path / 'other')}")
+    workspace = network(0, known_hosts=str(tmp_path / "hosts"), password="secret:env:LOGIN")
+    logins = netconfd.sshd.logins()
+    result = workspace.cli("device", "sync-from", status=1, env={**os.environ, "LOGIN": PASSWORD})
+    assert "has changed" in result.stdout + result.stderr
+    assert netconfd.sshd.logins() == logins
