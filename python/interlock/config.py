@@ -14,8 +14,8 @@ from .links import RegionCall
 class Config:
     """The trees in the store. `apply(f_push)` sends what has changed in them to the devices.
 
-    A path is like "/ietf-interfaces:interfaces/interface[name='eth0']/description". Data is the RFC 7951 value
-    for the path, as dicts and lists or as JSON text; or XML text that starts from the top; or the
+    A path is like "/ietf-interfaces:interfaces/interface[name='eth0']/description". Data is the RFC 7951
+    value for the path, as dicts and lists or as JSON text; or XML text that starts from the top; or the
     `pathlib.Path` of a file with either. A NETCONF device is read once, when its tree is first used.
     """
 
@@ -24,7 +24,9 @@ class Config:
 
     def get(self, path: str = "/", *, xml: bool = False) -> dict[str, Any]:
         """Each device's RFC 7951 value at the path, or its XML. None where there is none."""
-        values: dict[str, Any] = self._call("config", {"operation": "get", "path": path, "xml": xml})["values"]
+        values: dict[str, Any] = self._call("config", {"operation": "get", "path": path, "xml": xml})[
+            "values"
+        ]
         return values
 
     def merge(self, data: Any, path: str = "/") -> None:

@@ -23,6 +23,8 @@ constexpr int kNetconfPort = 830;
 constexpr Duration kProbeTime = std::chrono::seconds(5);
 constexpr Duration kReconnectPause{500};
 
+bool has_trees(std::string_view saved) { return saved.starts_with(R"({"after":)"); }
+
 // Reply::saved is a JSON object. An edit has the trees "before" and "after". A function that another undoes
 // has that one's "undo_edit" or "undo_rpc". With nothing to do, or to undo, it has none of them.
 class Netconf final : public remote::Backend {
@@ -100,11 +102,11 @@ class Netconf final : public remote::Backend {
 
   void perform(Request& request, Reply& reply) {
     take_open(request);
-    const Json saved = Json::parse(request.call.saved);
+    const std::string& saved = request.call.saved;
     const auto proposal = network::Attributes::from_text(request.call.proposal);
     if (const auto rpc = proposal.get_text("rpc"))
       return write_rpc(request, *rpc, *proposal.get_text("expect"), reply);
-    if (!saved.contains("after")) {
+    if (!has_trees(saved)) {
       reply.outcome = Outcome::unchanged;
       reply.learnt.notes = proposal;
       return;
@@ -117,9 +119,9 @@ class Netconf final : public remote::Backend {
   }
 
   void confirm(Request& request, Reply& reply) {
-    const Json saved = Json::parse(request.call.saved);
+    const std::string& saved = request.call.saved;
     reply.outcome = Outcome::unchanged;
-    if (!saved.contains("after")) return;
+    if (!has_trees(saved)) return;
     if (std::unique_ptr<Transaction> open = take_open(request)) {
       try {
         Visit visit(request, open->session());
@@ -133,17 +135,17 @@ class Netconf final : public remote::Backend {
   }
 
   void undo(Request& request, Reply& reply) {
-    Json saved = Json::parse(request.call.saved);
+    const auto saved = network::Attributes::from_text(request.call.saved);
     const bool cancelled = take_open(request) != nullptr;
     reply.outcome = Outcome::unchanged;
-    if (saved.contains("undo_rpc")) {
-      reply.commands = saved["undo_rpc"];
-      return write_rpc(request, saved["undo_rpc"], "", reply);
+    if (const auto rpc = saved.get_text("undo_rpc")) {
+      reply.commands = *rpc;
+      return write_rpc(request, *rpc, "", reply);
     }
     if (saved.empty()) return;
     Visit visit(request, connect(request));
-    if (saved.contains("undo_edit")) saved = undoing_by(visit, saved["undo_edit"]);
-    undo_edit(visit, saved, reply);
+    const auto edit = saved.get_text("undo_edit");
+    undo_edit(visit, edit ? to_text(undoing_by(visit, *edit)) : saved.text(), reply);
     if (cancelled) reply.outcome = Outcome::changed;
   }
 

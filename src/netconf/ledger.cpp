@@ -64,12 +64,12 @@ void Ledger::follow(const Node& from, const Node& to) {
 }
 
 network::Attributes Ledger::notes(const std::string& schema_name) const {
-  const std::string config_text = to_text(yang::to_json(config));
+  const std::string config_text = yang::json_text(config);
   network::Attributes notes;
   notes.set("config", config_text);
   notes.set("pushed", fmt::format(R"({{"hashes":{},"template":{},"tree":{}}})", to_text(hashes),
                                   to_text(of_template.to_json()),
-                                  config == *agreed ? config_text : to_text(yang::to_json(*agreed))));
+                                  config == *agreed ? config_text : yang::json_text(*agreed)));
   notes.set("schema", quote(schema_name));
   return notes;
 }

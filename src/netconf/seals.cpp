@@ -23,7 +23,7 @@ void collect_hashes(const Node& sent, const Node& shown, const std::set<std::str
 }  // namespace
 
 std::string Seals::value_behind(const Node& leaf) {
-  if (auto kept = vault_.open(leaf.value)) return std::move(*kept);
+  if (yang::Vault::is_own(leaf.value)) return vault_.open(leaf.value);
   return yang::make_leaf(*leaf.definition, secrets_.resolve(leaf.value), yang::Origin::user).value;
 }
 
@@ -32,6 +32,7 @@ bool Seals::is_secret(const Node& leaf) const {
 }
 
 void Seals::seal(Node& leaf) {
+  if (yang::Vault::is_own(leaf.value)) return;
   if (is_reference(leaf.value)) {
     leaf.value = vault_.keep(value_behind(leaf));
   } else if (is_secret(leaf)) {

@@ -12,7 +12,8 @@ constexpr std::string_view kDeclaration = R"(<?xml version="1.0" encoding="UTF-8
 constexpr std::string_view kBase10 = "urn:ietf:params:netconf:base:1.0";
 constexpr std::string_view kBase11 = "urn:ietf:params:netconf:base:1.1";
 
-constexpr std::string_view kReadNothing = R"(<get-config><source><running/></source><filter type="subtree"/></get-config>)";
+constexpr std::string_view kReadNothing =
+    R"(<get-config><source><running/></source><filter type="subtree"/></get-config>)";
 constexpr std::string_view kKnockId = "0";
 
 // A session that has been silent for longer is tried before it is used again.
@@ -74,7 +75,8 @@ void Session::knock(Deadline deadline) {
 }
 
 void Session::send(std::string_view operation, std::string_view id, Deadline deadline) {
-  const std::string message = fmt::format(R"({}<rpc xmlns="{}" message-id="{}">{}</rpc>)", kDeclaration, yang::kNetconfNamespace, id, operation);
+  const std::string message = fmt::format(R"({}<rpc xmlns="{}" message-id="{}">{}</rpc>)", kDeclaration,
+                                          yang::kNetconfNamespace, id, operation);
   channel_->send(framed(message, framing_), deadline);
 }
 
@@ -118,7 +120,8 @@ bool Session::offers(std::string_view capability) const {
 }
 
 bool Session::is_netconfd() const {
-  return std::ranges::any_of(capabilities_, [](std::string_view uri) { return uri.find("module=yuma") != std::string_view::npos; });
+  return std::ranges::any_of(
+      capabilities_, [](std::string_view uri) { return uri.find("module=yuma") != std::string_view::npos; });
 }
 
 bool Session::usable(Deadline deadline) {

@@ -88,12 +88,12 @@ void propose_edit(Visit& visit, const Recipe& recipe, device::Reply& reply) {
   visit.require_restorable(edit);
 
   const network::Attributes notes = survey.ledger.notes(visit.session()->schema_name);
-  const std::string after_text = to_text(yang::to_json(after));
+  const std::string after_text = yang::json_text(after);
   reply.outcome = edit.children.empty() ? Outcome::unchanged : Outcome::changed;
   reply.commands = yang::to_xml(edit, yang::Layout::indented);
-  reply.saved = edit.children.empty() ? "{}"
-                                      : fmt::format(R"({{"after":{},"before":{}}})", after_text,
-                                                    to_text(yang::to_json(survey.shown)));
+  reply.saved = edit.children.empty()
+                    ? "{}"
+                    : fmt::format(R"({{"after":{},"before":{}}})", after_text, yang::json_text(survey.shown));
   reply.proposal = notes.text();
   reply.predicted = fmt::format(R"({{"effects":{},"pushed":{},"shown":{}}})", to_text(survey.effects),
                                 *notes.find("pushed"), after_text);
@@ -117,7 +117,9 @@ void sync_from(Visit& visit, device::Reply& reply) {
   // Carrying the difference keeps the user's references where the device has their values.
   ledger.config = carried(stored, survey.actual, std::move(ledger.config));
   ledger.agreed = survey.actual;
-  reply.output = yang::describe(yang::changes(stored, survey.actual)) + visit.omissions();
+  reply.output = survey.first_contact ? "read for the first time\n"
+                                      : yang::describe(yang::changes(stored, survey.actual));
+  reply.output += visit.omissions();
   const network::Attributes notes = ledger.notes(visit.session()->schema_name);
   for (const auto& note : notes) {
     if (visit.request().call.record.notes.find(note.name()) != note.value)

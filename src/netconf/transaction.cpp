@@ -8,6 +8,7 @@ namespace interlock::netconf {
 namespace {
 
 constexpr Duration kReleaseTime = std::chrono::seconds(30);
+constexpr Duration kClockStep = std::chrono::seconds(2);  // Devices count whole seconds.
 constexpr Duration kLongestLockPause{500};
 
 bool is_busy(const Refusal& refusal) {
@@ -25,7 +26,8 @@ Transaction::Transaction(std::shared_ptr<Session> session, Deadline patience, De
     : session_(std::move(session)), candidate_(session_->offers("candidate:1.0")) {
   try {
     if (candidate_) lock("candidate", patience, deadline);
-    lock("running", patience, deadline);
+    // netconfd cannot revert a commit while running is locked, and there only a commit writes to running.
+    if (!candidate_ || !session_->is_netconfd()) lock("running", patience, deadline);
   } catch (...) {
     release();
     throw;
@@ -74,6 +76,7 @@ void Transaction::commit(std::optional<Duration> revert_after, Deadline deadline
     session_->call(unsent_edit_, deadline);
   } else if (revert_after &&
              (session_->offers("confirmed-commit:1.0") || session_->offers("confirmed-commit:1.1"))) {
+    safe_until_ = remote::deadline_in(*revert_after * 9 / 10 - kClockStep);
     // Without <persist>, the device also reverts as soon as this process dies.
     session_->call(fmt::format("<commit><confirmed/><confirm-timeout>{}</confirm-timeout></commit>",
                                std::chrono::ceil<std::chrono::seconds>(*revert_after).count()),

@@ -29,6 +29,9 @@ class Transaction {
   // Makes what is running permanent, in the startup configuration too. The device may have reverted by then.
   void finish(Deadline deadline);
 
+  // Whether the device's timer may have run out by now.
+  bool may_have_reverted() const { return remote::time_until(safe_until_) <= Duration(0); }
+
  private:
   void lock(std::string_view datastore, Deadline patience, Deadline deadline);
   void release() noexcept;
@@ -39,6 +42,7 @@ class Transaction {
   std::string unsent_edit_;
   bool staged_ = false;
   bool provisional_ = false;
+  Deadline safe_until_ = Deadline::max();
 };
 
 // Copies running to startup, where the device keeps the two apart.

@@ -9,7 +9,6 @@ namespace interlock::netconf {
 namespace {
 
 using device::Outcome;
-using remote::deadline_in;
 using yang::carried;
 using yang::Node;
 
@@ -23,6 +22,11 @@ std::string first_changes(std::vector<yang::Change> changes) {
   constexpr std::size_t kShown = 5;
   changes.resize(std::min(changes.size(), kShown));
   return std::string(yang::without_margins(yang::describe(changes)));
+}
+
+Effect parse_saved(Visit& visit, const std::string& saved) {
+  const Json trees = Json::parse(saved);
+  return {visit.parse(trees.at("before")), visit.parse(trees.at("after"))};
 }
 
 // What `shown` lacks of the step from `before` to `after`.
@@ -60,14 +64,13 @@ network::Attributes notes_after(Visit& visit, const Node& before, const Node& af
 
 }  // namespace
 
-std::unique_ptr<Transaction> perform_edit(Visit& visit, const Json& saved, device::Reply& reply) {
+std::unique_ptr<Transaction> perform_edit(Visit& visit, const std::string& saved, device::Reply& reply) {
   remote::Request& request = visit.request();
   const Duration revert_after =
       from_seconds(request.endpoint.number("confirm_timeout").value_or(kDefaultConfirmSeconds));
-  const Node before = visit.parse(saved.at("before"));
-  const Node after = visit.parse(saved.at("after"));
+  const auto [before, after] = parse_saved(visit, saved);
   auto transaction =
-      std::make_unique<Transaction>(visit.session(), deadline_in(kPatienceToStart), request.deadline);
+      std::make_unique<Transaction>(visit.session(), remote::deadline_in(kPatienceToStart), request.deadline);
   if (const auto since = yang::changes(before, visit.read()); !since.empty()) {
     fail(Error::Kind::failed, "the device changed while this step was being prepared:\n{}",
          first_changes(since));
@@ -86,15 +89,19 @@ std::unique_ptr<Transaction> perform_edit(Visit& visit, const Json& saved, devic
   return nullptr;
 }
 
-void confirm_edit(Visit& visit, const Json& saved, std::unique_ptr<Transaction> open, device::Reply& reply) {
+void confirm_edit(Visit& visit, const std::string& saved, std::unique_ptr<Transaction> open,
+                  device::Reply& reply) {
   remote::Request& request = visit.request();
-  const Node before = visit.parse(saved.at("before"));
-  const Node after = visit.parse(saved.at("after"));
+  const bool kept_locks = open != nullptr;
   // No lock is granted while another session's commit is unconfirmed, so what is read under one is for good.
   if (!open)
-    open = std::make_unique<Transaction>(visit.session(), deadline_in(kPatienceToEnd), request.deadline);
+    open =
+        std::make_unique<Transaction>(visit.session(), remote::deadline_in(kPatienceToEnd), request.deadline);
   request.sent = true;
   open->finish(request.deadline);
+  reply.outcome = Outcome::changed;
+  if (kept_locks && !open->may_have_reverted()) return;
+  const auto [before, after] = parse_saved(visit, saved);
   const Node shown = visit.read();
   if (!lacking(before, after, shown).empty()) {
     if (const auto other = yang::changes(carried(after, before, shown), shown); !other.empty()) {
@@ -104,19 +111,17 @@ void confirm_edit(Visit& visit, const Json& saved, std::unique_ptr<Transaction> 
     send_edit(visit, *open, shown, carried(before, after, shown), std::nullopt);
     open->finish(request.deadline);
   }
-  reply.outcome = Outcome::changed;
 }
 
-void undo_edit(Visit& visit, const Json& saved, device::Reply& reply) {
+void undo_edit(Visit& visit, const std::string& saved, device::Reply& reply) {
   remote::Request& request = visit.request();
-  const Node before = visit.parse(saved.at("before"));
-  const Node after = visit.parse(saved.at("after"));
+  const auto [before, after] = parse_saved(visit, saved);
   reply.outcome = Outcome::unchanged;
   // A device that has reverted is not locked, so that somebody else's lock cannot hold up the rollback.
   if (const Node shown = visit.read(); carried(after, before, shown) == shown) {
     return save_startup(*visit.session(), request.deadline);
   }
-  Transaction transaction(visit.session(), deadline_in(kPatienceToEnd), request.deadline);
+  Transaction transaction(visit.session(), remote::deadline_in(kPatienceToEnd), request.deadline);
   const Node shown = visit.read();
   if (const Node restored = carried(after, before, shown); restored != shown) {
     reply.commands += yang::to_xml(visit.edit_between(shown, restored), yang::Layout::indented);

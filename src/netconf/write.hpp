@@ -12,13 +12,14 @@ namespace interlock::netconf {
 
 // Sends the proposal, unless the device has changed since. In an atomic job it returns the transaction, with
 // its locks and its commit unconfirmed. If it throws, the device has taken back what it can.
-std::unique_ptr<Transaction> perform_edit(Visit& visit, const Json& saved, device::Reply& reply);
+std::unique_ptr<Transaction> perform_edit(Visit& visit, const std::string& saved, device::Reply& reply);
 
 // Makes the change permanent. `open` is what perform_edit() returned, or null after a restart. If the device
 // has reverted meanwhile, the change is sent again.
-void confirm_edit(Visit& visit, const Json& saved, std::unique_ptr<Transaction> open, device::Reply& reply);
+void confirm_edit(Visit& visit, const std::string& saved, std::unique_ptr<Transaction> open,
+                  device::Reply& reply);
 
 // Puts back the nodes that the change touched, as far as the device has not done so itself.
-void undo_edit(Visit& visit, const Json& saved, device::Reply& reply);
+void undo_edit(Visit& visit, const std::string& saved, device::Reply& reply);
 
 }  // namespace interlock::netconf

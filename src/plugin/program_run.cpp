@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "plugin/ansible.hpp"
+#include "remote/ssh.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::plugin {
@@ -18,7 +19,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kSshScript = R"(#!/bin/sh
 cd "$INTERLOCK_WORKSPACE" && eval "exec $INTERLOCK_SSH_WORDS \"\$@\""
 )";
-constexpr std::string_view kInventoryScript = "#!/bin/sh\nexec cat \"$INTERLOCK_INVENTORY\"\n";
+constexpr std::string_view kInventoryScript =
+    "#!/bin/sh\ncat \"$INTERLOCK_INVENTORY\" || exec \"$INTERLOCK_SSH\"\n";
 
 // A library keeps no permissions, so every file of the copy may be run.
 Path library_folder(const device::Job& job) {
@@ -76,35 +78,46 @@ std::vector<std::string> locate_program(const remote::Request& request, std::vec
 
 ProgramRun::ProgramRun(remote::Request& request, const std::vector<std::string>& words,
                        const std::string& function)
-    : login_(remote::Ssh(request.endpoint).login({}, "")), launch_(login_.launch) {
-  const remote::Endpoint& endpoint = request.endpoint;
+    : launch_{locate_program(request, words), request.job.access->environment,
+              request.job.access->workspace} {
   const Json given = {{"device", request.call.device},
                       {"function", function},
                       {"undo", request.job.action == device::Action::undo},
                       {"arguments", request.secrets.resolve_all(request.job.arguments, "an argument")},
                       {"attributes", usable_attributes(request)}};
   input_ = to_text(given) + "\n";
-  launch_.arguments = locate_program(request, words);
+  Environment& environment = *launch_.environment;
+  try {
+    offer_ssh(request.endpoint, given);
+  } catch (const Error& error) {
+    // Only a program that logs in should fail for faulty connection settings.
+    environment["INTERLOCK_SSH_WORDS"] =
+        R"(sh -c 'echo "$0" >&2; exit 255' )" + remote::shell_quote(error.what());
+  }
+  const Path folder = library_folder(request.job);
+  environment["INTERLOCK_WORKSPACE"] = fs::absolute(launch_.folder);
+  environment["INTERLOCK_DEVICE"] = request.call.device;
+  environment["INTERLOCK_FUNCTION"] = function;
+  environment["INTERLOCK_SSH"] = folder / "ssh";
+  configure_ansible(environment, folder / "inventory", folder / "ssh");
+}
 
-  std::string ssh_words;
-  const std::vector<std::string>& ssh = login_.launch.arguments;
-  for (auto word = ssh.begin(); *word != "--"; ++word) ssh_words += remote::shell_quote(*word) + " ";
+void ProgramRun::offer_ssh(const remote::Endpoint& endpoint, const Json& given) {
+  Environment& environment = *launch_.environment;
+  remote::Ssh::Login login = remote::Ssh(endpoint).login({}, "");
+  shared_ = std::move(login.answers);
+  environment = std::move(*login.launch.environment);
+  environment["INTERLOCK_HOST"] = endpoint.host();
+  std::string& words = environment["INTERLOCK_SSH_WORDS"] = "";
+  for (auto word = login.launch.arguments.begin(); *word != "--"; ++word)
+    words += remote::shell_quote(*word) + " ";
   // The first of two options holds, and Ansible turns passwords off unless it is to type them itself.
   if (!endpoint.password().empty()) {
-    ssh_words +=
+    words +=
         "-oPasswordAuthentication=yes -oKbdInteractiveAuthentication=yes "
         "-oPreferredAuthentications=publickey,keyboard-interactive,password";
   }
-  const Path folder = library_folder(request.job);
-  Environment& environment = *launch_.environment;
-  environment["INTERLOCK_WORKSPACE"] = fs::absolute(request.job.access->workspace);
-  environment["INTERLOCK_DEVICE"] = request.call.device;
-  environment["INTERLOCK_FUNCTION"] = function;
-  environment["INTERLOCK_HOST"] = endpoint.host();
-  environment["INTERLOCK_SSH"] = folder / "ssh";
-  environment["INTERLOCK_SSH_WORDS"] = ssh_words;
   environment["INTERLOCK_INVENTORY"] = share(to_text(ansible_inventory(endpoint, given)));
-  configure_ansible(environment, folder / "inventory", folder / "ssh");
 }
 
 // The path of a file that exists only in the server's memory, since it holds secrets.

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "remote/backend.hpp"
-#include "remote/ssh.hpp"
 
 namespace interlock::plugin {
 
@@ -25,9 +24,9 @@ class ProgramRun {
   Finished run(Duration timeout) const { return run_process(launch_, input_, timeout); }
 
  private:
+  void offer_ssh(const remote::Endpoint& endpoint, const Json& given);
   std::string share(std::string_view content);
 
-  remote::Ssh::Login login_;
   std::vector<Descriptor> shared_;
   Launch launch_;
   std::string input_;

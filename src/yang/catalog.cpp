@@ -1,13 +1,14 @@
 #include "yang/catalog.hpp"
 
 #include <fmt/format.h>
+#include <openssl/sha.h>
 
+#include <array>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "base/json.hpp"
 #include "base/plain_text.hpp"
-#include "yang/digest.hpp"
 #include "yang/value.hpp"
 
 namespace interlock::yang {
@@ -17,6 +18,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Module, name, revision, features)
 namespace {
 
 namespace fs = std::filesystem;
+
+std::string digest(const std::string& text) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
+  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), bytes.data());
+  return fmt::format("{:02x}", fmt::join(bytes.begin(), bytes.begin() + 16, ""));
+}
 
 // The files under a workspace's yang/.
 class ModuleFolder {

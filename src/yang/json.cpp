@@ -58,6 +58,35 @@ void read_members(Node& node, const Json& object, Origin origin) {
   }
 }
 
+void write_json(const Node& node, std::string& out) {
+  if (node.definition->has_value()) {
+    if (node.form == Node::Form::text) return append_quoted(out, node.value);
+    out += node.form == Node::Form::empty ? "[null]" : node.value;
+    return;
+  }
+  std::vector<std::pair<std::string, std::span<const Node>>> members;
+  for (auto rest = std::span(node.children); !rest.empty();
+       rest = rest.subspan(members.back().second.size())) {
+    const Definition* definition = rest[0].definition;
+    const auto end =
+        std::ranges::find_if(rest, [&](const Node& next) { return next.definition != definition; });
+    members.emplace_back(definition->member_name(), std::span(rest.begin(), end));
+  }
+  std::ranges::sort(members, {}, [](const auto& member) -> const std::string& { return member.first; });
+  out += '{';
+  for (const auto& [name, nodes] : members) {
+    const bool repeats = nodes[0].definition->repeats();
+    out.append("\"").append(name).append(repeats ? "\":[" : "\":");
+    for (const Node& one : nodes) {
+      write_json(one, out);
+      out += ',';
+    }
+    if (repeats) out.replace(out.size() - 1, 1, "],");
+  }
+  if (!members.empty()) out.pop_back();
+  out += '}';
+}
+
 }  // namespace
 
 Node read_json(const Definition& root, const Json& document, Origin origin) {
@@ -92,29 +121,13 @@ Node read_json_at(const Location& location, const Json& value) {
   return location.merging(std::move(nodes));
 }
 
-Json to_json(const Node& node) {
-  if (!node.definition->has_value()) {
-    Json object = Json::object();
-    Json* member = nullptr;
-    for (const Node& child : node.children) {
-      if (member == nullptr || child.definition != (&child - 1)->definition) {
-        member = &object[child.definition->member_name()];
-      }
-      (child.definition->repeats() ? member->emplace_back() : *member) = to_json(child);
-    }
-    return object;
-  }
-  switch (node.form) {
-    case Node::Form::number:
-      return std::stoll(node.value);
-    case Node::Form::boolean:
-      return node.value == "true";
-    case Node::Form::empty:
-      return Json::array({nullptr});
-    default:
-      return node.value;
-  }
+std::string json_text(const Node& node) {
+  std::string text;
+  write_json(node, text);
+  return text;
 }
+
+Json to_json(const Node& node) { return Json::parse(json_text(node)); }
 
 Json to_json_at(const Location& location, const Node& tree) {
   Json found;

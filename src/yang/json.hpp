@@ -17,7 +17,8 @@ Node read_json(const Definition& root, const Json& document, Origin origin);
 // The edit that merges a user's `value` at `location`. An entry may leave out the keys that its path gives.
 Node read_json_at(const Location& location, const Json& value);
 
-// An object for a tree, container or entry, and the value of a leaf.
+// An object for a tree, container or entry, and the value of a leaf. The text is canonical, as to_text()'s.
+std::string json_text(const Node& node);
 Json to_json(const Node& node);
 
 // What `tree` has at `location`, or null.

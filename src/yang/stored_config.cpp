@@ -71,7 +71,7 @@ std::string StoredEdit::applied_to(std::string_view stored) const {
         location_.clearing(tree, empties ? Node::Operation::replace : Node::Operation::remove);
     tree = edited(std::move(tree), clearing);
   }
-  return to_text(to_json(edited(std::move(tree), edit_)));
+  return json_text(edited(std::move(tree), edit_));
 }
 
 }  // namespace interlock::yang

@@ -1,40 +1,69 @@
 #include "yang/vault.hpp"
 
-#include <fmt/format.h>
+#include <openssl/evp.h>
+#include <openssl/rand.h>
 
+#include <memory>
 #include <mutex>
-#include <random>
 
-#include "yang/digest.hpp"
+#include "base/error.hpp"
 
 namespace interlock::yang {
 namespace {
 
-constexpr std::string_view kVaultFolder = ".interlock/vault";
-constexpr std::string_view kKeptPrefix = "secret:file:.interlock/vault/";
+constexpr std::string_view kVaultPrefix = "secret:vault:";
+constexpr int kKeySize = 64;
+constexpr int kTagSize = 16;
 
-std::string vault_key(const Path& folder) {
-  if (!std::filesystem::exists(folder / "key")) {
-    std::filesystem::create_directories(folder);
-    std::filesystem::permissions(folder, std::filesystem::perms::owner_all);
-    std::random_device random;
-    std::string key;
-    while (key.size() < 64) key += fmt::format("{:08x}", random());
-    write_file(folder / "key", key, Privacy::owner_only);
-  }
-  return read_file(folder / "key");
+// A value is padded with NULs, which YANG's cannot hold. That blurs its length, and makes the whole a
+// multiple of three bytes, for which base64 needs no padding of its own.
+constexpr std::size_t kSizeStep = 36;
+
+unsigned char* bytes_of(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
+
+// Encrypts or decrypts, in place, what follows the tag. False if the tag does not fit.
+bool run_cipher(std::string& tagged, std::string key, bool encrypts) {
+  static const EVP_CIPHER* const cipher = EVP_CIPHER_fetch(nullptr, "AES-256-SIV", nullptr);
+  const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> state(EVP_CIPHER_CTX_new(),
+                                                                         EVP_CIPHER_CTX_free);
+  unsigned char* const tag = bytes_of(tagged);
+  std::string input = tagged.substr(kTagSize);
+  int size = static_cast<int>(input.size());
+  return EVP_CipherInit(state.get(), cipher, bytes_of(key), nullptr, encrypts ? 1 : 0) == 1 &&
+         (encrypts || EVP_CIPHER_CTX_ctrl(state.get(), EVP_CTRL_AEAD_SET_TAG, kTagSize, tag) == 1) &&
+         EVP_CipherUpdate(state.get(), tag + kTagSize, &size, bytes_of(input), size) == 1 &&
+         EVP_CipherFinal(state.get(), tag + tagged.size(), &size) == 1 &&
+         (!encrypts || EVP_CIPHER_CTX_ctrl(state.get(), EVP_CTRL_AEAD_GET_TAG, kTagSize, tag) == 1);
 }
 
 }  // namespace
 
+bool Vault::is_own(std::string_view reference) { return reference.starts_with(kVaultPrefix); }
+
+const std::string& Vault::key() {
+  if (!key_.empty()) return key_;
+  static std::mutex making;
+  const std::scoped_lock lock(making);
+  const Path path = workspace_ / ".interlock" / "vault.key";
+  if (!std::filesystem::exists(path)) {
+    std::string fresh(kKeySize, '\0');
+    if (RAND_bytes(bytes_of(fresh), kKeySize) != 1)
+      fail(Error::Kind::unavailable, "there are no random numbers");
+    std::filesystem::create_directories(path.parent_path());
+    write_file(path, fresh, Privacy::owner_only);
+  }
+  const std::string found = read_file(path);
+  if (found.size() != kKeySize) reject("{} is damaged", path.string());
+  return key_ = found;
+}
+
 std::string Vault::keep(std::string_view value) {
-  static std::mutex writing;
-  const std::scoped_lock lock(writing);
-  const Path folder = workspace_ / kVaultFolder;
-  if (key_.empty()) key_ = vault_key(folder);
-  const std::string name = digest(value, key_);
-  if (!std::filesystem::exists(folder / name)) write_file(folder / name, value, Privacy::owner_only);
-  return std::string(kKeptPrefix) + name;
+  std::string tagged = std::string(kTagSize, '\0').append(value);
+  tagged.resize((tagged.size() / kSizeStep + 1) * kSizeStep);
+  if (!run_cipher(tagged, key(), true)) fail(Error::Kind::unavailable, "OpenSSL cannot encrypt with AES-SIV");
+  std::string encoded(tagged.size() / 3 * 4, '\0');
+  EVP_EncodeBlock(bytes_of(encoded), bytes_of(tagged), static_cast<int>(tagged.size()));
+  return std::string(kVaultPrefix) + encoded;
 }
 
 void Vault::conceal(Node& leaf) {
@@ -42,9 +71,15 @@ void Vault::conceal(Node& leaf) {
   leaf.form = Node::Form::text;
 }
 
-std::optional<std::string> Vault::open(std::string_view reference) const {
-  if (!reference.starts_with(kKeptPrefix)) return std::nullopt;
-  return read_file(workspace_ / kVaultFolder / reference.substr(kKeptPrefix.size()));
+std::string Vault::open(std::string_view reference) {
+  std::string encoded(reference.substr(kVaultPrefix.size()));
+  std::string tagged(encoded.size(), '\0');
+  tagged.resize(
+      std::max(0, EVP_DecodeBlock(bytes_of(tagged), bytes_of(encoded), static_cast<int>(encoded.size()))));
+  if (tagged.size() <= kTagSize || !run_cipher(tagged, key(), false)) {
+    reject("a secret:vault: reference was not made with this workspace's .interlock/vault.key");
+  }
+  return tagged.substr(kTagSize, tagged.find('\0', kTagSize) - kTagSize);
 }
 
 }  // namespace interlock::yang

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,23 +8,27 @@
 
 namespace interlock::yang {
 
-// Holds the secrets that config trees would otherwise show, in private files under .interlock/vault/. Equal
-// values have equal references, so trees can be compared and printed without their secrets, and a reference
-// tells nothing to anyone who cannot read that folder. One thread at a time, but a workspace may have many.
+// Turns the secrets that config trees would otherwise show into references like "secret:vault:...", which are
+// encrypted under the workspace's private .interlock/vault.key. Equal values have equal references (AES-SIV,
+// RFC 5297), so trees can be compared, stored and printed without their secrets. One thread at a time, but a
+// workspace may have many.
 class Vault {
  public:
   explicit Vault(Path workspace) : workspace_(std::move(workspace)) {}
 
-  // Returns a `secret:file:` reference.
+  static bool is_own(std::string_view reference);
+
   std::string keep(std::string_view value);
 
   // Puts a reference in place of the leaf's value.
   void conceal(Node& leaf);
 
-  // The value behind a reference that keep() gave, and nothing for any other text.
-  std::optional<std::string> open(std::string_view reference) const;
+  // The value behind a reference that keep() gave. Throws an `input` error if it was another vault's.
+  std::string open(std::string_view reference);
 
  private:
+  const std::string& key();
+
   Path workspace_;
   std::string key_;
 };

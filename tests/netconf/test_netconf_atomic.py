@@ -4,7 +4,7 @@ import contextlib
 import sys
 
 import pytest
-from netconfd import pump
+from netconfd import NETCONF, pump
 from workspace import wait_until
 
 SPEED_UP = "net = Network('r.'); net.config.set('/pump/speed', 50); net.apply(f_push)"
@@ -13,10 +13,15 @@ SPEED_UP = "net = Network('r.'); net.config.set('/pump/speed', 50); net.apply(f_
 # message to that port with that text waits.
 GATE = """
 import os, subprocess, sys, time
+def held(message):
+    try:
+        return all(part in message for part in open("hold").read().split())
+    except FileNotFoundError:
+        return False
 ssh = subprocess.Popen(["/usr/bin/ssh", *sys.argv[1:]], stdin=subprocess.PIPE, bufsize=0)
 server = os.getppid()
 while data := os.read(0, 1 << 20):
-    while os.path.exists("hold") and all(part in f"{sys.argv} {data}" for part in open("hold").read().split()):
+    while held(f"{sys.argv} {data}"):
         open("holding", "w").close()
         time.sleep(0.02)
         if os.getppid() != server:
@@ -28,13 +33,13 @@ ssh.stdin.close()
 
 
 @contextlib.contextmanager
-def stopped_at(workspace, monkeypatch, port, text, *options):
-    """Starts SPEED_UP, and runs the block while its message with that text has not reached the device."""
+def stopped_at(workspace, monkeypatch, port, text, script=SPEED_UP):
+    """Starts the script, and runs the block while its message with that text has not reached the device."""
     workspace.cli("stop")
     workspace.write("bin/ssh", f"#!{sys.executable} -S{GATE}").chmod(0o755)
     monkeypatch.setenv("PATH", str(workspace.path / "bin"), prepend=":")
     workspace.write("hold", f"-p{port} {text}")
-    child = workspace.start("--json", "run", *options, workspace.script(SPEED_UP))
+    child = workspace.start("--json", "run", workspace.script(script))
     wait_until((workspace.path / "holding").exists, "the message")
     yield child
 
@@ -45,9 +50,11 @@ def speeds(netconfd, *indexes):
 
 def last_task(workspace):
     """Waits for recovery."""
+
     def settled():
         task = max(workspace.json("task", "list")["tasks"], key=lambda task: task["id"])
         return task["state"] != "running" and "progress" not in task and task
+
     return wait_until(settled, "recovery")
 
 
@@ -60,6 +67,10 @@ def test_when_the_third_refuses_all_stay_as_they_were(network, netconfd, indexes
     assert task["state"] == "rolled-back"
     assert f"r{indexes[2]}: the device refused" in task["failure"]["message"]
     assert [netconfd.running(index) for index in indexes] == first
+    # A commit that was cancelled needs no restoring.
+    undone = [device for step in workspace.json("task", "show", task["id"])["steps"] if "undoes" in step
+              for device in step["devices"]]
+    assert [device.get("commands", "") for device in undone if device["name"] == "r0"][0] == ""
 
     netconfd.by_hand(indexes[2], pump("<limit>60</limit>"))  # So no lock was left.
     workspace.run(SPEED_UP)
@@ -69,7 +80,7 @@ def test_when_the_third_refuses_all_stay_as_they_were(network, netconfd, indexes
 
 def test_somebody_elses_pending_edit_is_neither_committed_nor_lost(network, netconfd):
     workspace = network(0, 1)
-    netconfd.client(1).edit_config(f"<config xmlns='urn:ietf:params:xml:ns:netconf:base:1.0'>{pump('<note>mine</note>')}</config>")
+    netconfd.client(1).edit_config(f"<config xmlns='{NETCONF}'>{pump('<note>mine</note>')}</config>")
     assert "someone else" in workspace.run(SPEED_UP, status=1)["failure"]["message"]
     assert speeds(netconfd, 0, 1) == [[], []]
     assert (netconfd.values(1, "note"), netconfd.values(1, "note", "candidate")) == ([], ["mine"])
@@ -109,3 +120,12 @@ def test_a_device_that_reverts_before_the_decision_is_sent_the_change_again(netw
         workspace.finish(child)
     workspace.kill_server()
     assert speeds(netconfd, 0, 1) == [["50"]] * 2
+
+
+def test_a_timeout_after_sending_is_unknown_and_then_undone(network, netconfd, monkeypatch):
+    workspace = network(0, 1)
+    workspace.cli("device", "sync-from")
+    script = SPEED_UP.replace("f_push", "f_push, timeout=3")
+    with stopped_at(workspace, monkeypatch, netconfd.sshd.ports[1], "<confirmed/>", script) as child:
+        assert "r1: outcome unknown" in workspace.finish(child, status=1).stderr
+    assert speeds(netconfd, 0, 1) == [[], []]

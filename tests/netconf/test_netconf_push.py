@@ -1,8 +1,9 @@
 """Config trees and pushes against netconfd, read back with ncclient."""
 
 import pytest
-from netconfd import interfaces, pump
+from netconfd import OWN_MODULE, interfaces, pump
 
+IPV4 = "<ipv4 xmlns='urn:ietf:params:xml:ns:yang:ietf-ip'><mtu>1400</mtu></ipv4>"
 ETH0 = "/ietf-interfaces:interfaces/interface[name='eth0']"
 
 
@@ -14,16 +15,24 @@ def describe(text):
 def test_a_push_is_minimal_and_its_rollback_exact(network, netconfd, index):
     workspace = network(index)
     first = netconfd.running(index)
-    script = describe("second") + f"""
-net.config.merge({interfaces(("eth2", "<ipv4 xmlns='urn:ietf:params:xml:ns:yang:ietf-ip'><mtu>1400</mtu></ipv4>"))!r})
+    script = (
+        describe("second")
+        + f"""
+net.config.merge({interfaces(("eth2", IPV4))!r})
 net.config.delete("/interfaces/interface[name='eth1']")
 net.config.set("/pump/speed", 3)
 net.apply(f_push)
 """
-    pushes = [effect["commands"][f"r{index}"] for effect in workspace.run(script, "--dry-run")["effects"]
-              if effect["op"] == "push"]
-    assert "".join(pushes[0].split()) == ('<interfacesxmlns="urn:ietf:params:xml:ns:yang:ietf-interfaces"><interface>'
-                                          "<name>eth0</name><description>second</description></interface></interfaces>")
+    )
+    pushes = [
+        effect["commands"][f"r{index}"]
+        for effect in workspace.run(script, "--dry-run")["effects"]
+        if effect["op"] == "push"
+    ]
+    assert "".join(pushes[0].split()) == (
+        '<interfacesxmlns="urn:ietf:params:xml:ns:yang:ietf-interfaces"><interface>'
+        "<name>eth0</name><description>second</description></interface></interfaces>"
+    )
     assert "eth0" not in pushes[1] and "eth2" in pushes[1]
     assert netconfd.running(index) == first
 
@@ -46,7 +55,8 @@ def test_the_tree_outlives_the_server_and_needs_no_device_to_read(network, netco
     workspace.cli("stop")
     logins = netconfd.sshd.logins()
     assert workspace.json("device", "config", "r0", ETH0) == {
-        "devices": {"r0": {"name": "eth0", "description": "second", "type": "iana-if-type:ethernetCsmacd"}}}
+        "devices": {"r0": {"name": "eth0", "description": "second", "type": "iana-if-type:ethernetCsmacd"}}
+    }
     assert "<name>eth1</name>" in workspace.cli("device", "config", "r0", "--xml").stdout
     assert netconfd.sshd.logins() == logins
 
@@ -66,23 +76,30 @@ def test_a_file_is_checked_and_pushed_from_the_command_line(network, netconfd):
 def test_entries_keep_the_users_order(network, netconfd):
     workspace = network(0)
     for order in ("abc", "dabc", "cdba"):
-        workspace.run(f"""
+        workspace.run(
+            f"""
             net = Network('r0')
             net.config.replace([{{'name': name, 'action': 'drop'}} for name in {order!r}], '/pump/rule')
             net.apply(f_push)
-            """)
+            """
+        )
         assert netconfd.values(0, "name")[2:] == list(order)
 
 
 def test_a_template_removes_only_what_it_pushed_and_its_values_stay_text(network, netconfd):
     workspace = network(4)
-    workspace.write("templates/netconf.xml.j2", interfaces(("eth0", "{% if label %}<description>{{ label }}</description>{% endif %}"))
-                    + pump("{% for rule in rules %}<rule><name>{{ rule }}</name></rule>{% endfor %}"))
+    workspace.write(
+        "templates/netconf.xml.j2",
+        interfaces(("eth0", "{% if label %}<description>{{ label }}</description>{% endif %}"))
+        + pump("{% for rule in rules %}<rule><name>{{ rule }}</name></rule>{% endfor %}"),
+    )
     label = "</description><enabled>false</enabled>]]>]]> & é"
     push = "net = Network('r4'); net.set('label', {!r}); net.set('rules', {!r}); net.apply(f_push)".format
     workspace.run(push(label, ["a", "b"]))
     assert netconfd.values(4, "description") == [label]
-    workspace.run("net = Network('r4'); net.config.set(\"/pump/rule[name='a']/action\", 'drop'); net.apply(f_push)")
+    workspace.run(
+        "net = Network('r4'); net.config.set('/pump/rule[name=a]/action', 'drop'); net.apply(f_push)"
+    )
     workspace.run(push("", ["a"]))
     assert netconfd.values(4, "description") == ["first"]
     assert netconfd.values(4, "name") == ["eth0", "eth1", "a"]
@@ -93,13 +110,21 @@ def test_a_template_removes_only_what_it_pushed_and_its_values_stay_text(network
 def test_functions_edit_and_call(network, netconfd):
     workspace = network(0)
     for name, enabled in (("drain", "false"), ("undrain", "true")):
-        workspace.write(f"functions/{name}.yaml", f"run: {{netconf: {{edit: \"{interfaces(('eth0', f'<enabled>{enabled}</enabled>'))}\"}}}}")
-    workspace.write("functions/has.yaml", """
+        edit = interfaces(("eth0", f"<enabled>{enabled}</enabled>"))
+        workspace.write(f"functions/{name}.yaml", f'run: {{netconf: {{edit: "{edit}"}}}}')
+    workspace.write(
+        "functions/has.yaml",
+        """
         kind: test
-        run: {netconf: {rpc: "<get-config><source><running/></source></get-config>", expect: "{{ args.text }}"}}
-        """)
+        run: {netconf: {rpc: "<get/>", expect: "{{ args.text }}"}}
+        """,
+    )
     first = netconfd.running(0)
-    script = "Network('r0').apply(f_drain)\n" + describe("second") + "net.apply('has', text='second'); net.apply('has', text='third')"
+    script = (
+        "Network('r0').apply(f_drain)\n"
+        + describe("second")
+        + "net.apply('has', text='second'); net.apply('has', text='third')"
+    )
     assert "enabled" not in workspace.run(script, "--dry-run")["effects"][-1]["commands"]["r0"]
     task = workspace.run(script, status=4)
     assert 'the reply lacks "third"' in task["failure"]["message"]
@@ -107,7 +132,10 @@ def test_functions_edit_and_call(network, netconfd):
     workspace.cli("task", "rollback", task["id"])
     assert netconfd.running(0) == first
 
-    assert "<name>eth1</name>" in workspace.cli("exec", "r0", "<get-config><source><running/></source></get-config>").stdout
+    assert (
+        "<name>eth1</name>"
+        in workspace.cli("exec", "r0", "<get-config><source><running/></source></get-config>").stdout
+    )
     assert "may change the device" in workspace.cli("exec", "r0", "<discard-changes/>", status=1).stdout
     assert "one XML element" in workspace.cli("exec", "r0", "<get/><commit/>", status=1).stdout
 
@@ -139,7 +167,6 @@ def test_drift_is_found_refused_adopted_and_overwritten(network, netconfd):
 
 
 def test_a_simulated_device_takes_its_schema_from_the_workspace(workspace):
-    from netconfd import OWN_MODULE
     workspace.add_devices({"a": {}, "b": {}})
     script = "net = Network('.'); net.config.merge_each({'a': 1, 'b': 2}, '/pump/speed'); net.apply(f_push)"
     assert "folder yang/" in workspace.run(script, status=2)["failure"]["message"]

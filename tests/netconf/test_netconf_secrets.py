@@ -1,6 +1,7 @@
 """Secrets and host keys."""
 
 import os
+import sys
 
 from netconfd import pump
 from sshd import PASSWORD, everything_kept, new_key
@@ -11,16 +12,21 @@ USER = "/ietf-system:system/authentication/user[name='{}']/password".format
 def test_a_planted_password_is_found_nowhere(network, netconfd):
     workspace = network(0, ssh_key=None, password="secret:env:LOGIN")
     environment = {**os.environ, "LOGIN": PASSWORD, "NOTE": "planted-<note>", "OPS": "$0$planted-ops"}
-    netconfd.by_hand(0, "<system xmlns='urn:ietf:params:xml:ns:yang:ietf-system'><authentication><user>"
-                        "<name>old</name><password>$0$planted-old</password></user></authentication></system>")
-    script = workspace.script(f"""
+    netconfd.by_hand(
+        0,
+        "<system xmlns='urn:ietf:params:xml:ns:yang:ietf-system'><authentication><user>"
+        "<name>old</name><password>$0$planted-old</password></user></authentication></system>",
+    )
+    script = workspace.script(
+        f"""
         net = Network('r0')
         net.config.set({USER('ops')!r}, 'secret:env:OPS')
         net.config.set({USER('typed')!r}, '$0$planted' + '-typed')
         net.config.set('/pump/note', 'secret:env:NOTE')
         net.apply(f_push)
         print(net.config.get())
-        """)
+        """
+    )
     printed = []
 
     def cli(*arguments, status=0):
@@ -35,8 +41,11 @@ def test_a_planted_password_is_found_nowhere(network, netconfd):
     cli("device", "check")
     cli("exec", "r0", "<get-config><source><running/></source></get-config>")
 
-    netconfd.by_hand(0, "<system xmlns='urn:ietf:params:xml:ns:yang:ietf-system'><authentication><user>"
-                        "<name>old</name><password>$0$planted-hand</password></user></authentication></system>")
+    netconfd.by_hand(
+        0,
+        "<system xmlns='urn:ietf:params:xml:ns:yang:ietf-system'><authentication><user>"
+        "<name>old</name><password>$0$planted-hand</password></user></authentication></system>",
+    )
     cli("device", "check", status=1)
     cli("device", "diff")
     cli("run", script, status=1)
@@ -75,3 +84,21 @@ def test_a_changed_host_key_stops_the_connection_before_any_credential(network, 
     result = workspace.cli("device", "sync-from", status=1, env={**os.environ, "LOGIN": PASSWORD})
     assert "has changed" in result.stdout + result.stderr
     assert netconfd.sshd.logins() == logins
+
+
+def test_a_device_that_keeps_only_a_hash_stays_in_sync(network, netconfd, monkeypatch):
+    workspace = network(0)
+    workspace.cli("stop")
+    hashing = "import os\nwhile data := os.read(0, 1 << 20): os.write(1, data.replace(b'clear', b'mixed'))"
+    workspace.write("bin/ssh", f'#!/bin/sh\n{sys.executable} -Sc "{hashing}" | /usr/bin/ssh "$@"').chmod(
+        0o755
+    )
+    monkeypatch.setenv("PATH", str(workspace.path / "bin"), prepend=":")
+    script = f"net = Network('r0'); net.config.set({USER('ops')!r}, args[0]); net.apply(f_push)\n"
+    assert workspace.run(script, arguments=["$0$clear-1"])["outcomes"]["changed"] == ["r0"]
+    assert netconfd.values(0, "password") == ["$0$mixed-1"]
+    workspace.cli("device", "check")
+    assert workspace.run(script, arguments=["$0$clear-1"])["outcomes"]["unchanged"] == ["r0"]
+    workspace.run(script + "1 / 0", "--on-failure", "rollback", arguments=["$0$clear-2"], status=1)
+    assert netconfd.values(0, "password") == ["$0$mixed-1"]
+    workspace.cli("device", "check")

@@ -17,7 +17,8 @@ TEMPLATE = """
 
 
 def push(label, *routes):
-    return f"net = Network('edge'); net.set('label', {label!r}); net.set('routes', {list(routes)!r}); net.apply(f_push)\n"
+    settings = f"net.set('label', {label!r}); net.set('routes', {list(routes)!r})"
+    return f"net = Network('edge'); {settings}; net.apply(f_push)\n"
 
 
 @pytest.fixture
@@ -36,7 +37,10 @@ def test_a_push_merges_and_both_it_and_its_rollback_are_saved(edge, router):
     first = router.running()
 
     script = push("second", "10.2.0.0/16")
-    assert "no ip route 10.1.0.0/16 blackhole" in edge.run(script, "--dry-run")["effects"][-1]["commands"]["edge"]
+    assert (
+        "no ip route 10.1.0.0/16 blackhole"
+        in edge.run(script, "--dry-run")["effects"][-1]["commands"]["edge"]
+    )
     assert router.running() == first
     task = edge.run(script + "raise RuntimeError", status=4)
     assert "10.1.0.0" not in router.startup() and "192.0.2.0/24" in router.startup()
@@ -65,10 +69,16 @@ def test_a_change_by_hand_is_found_and_not_overwritten(edge, router):
 
 
 def test_functions_run_lines_and_exec_only_reads(edge, router):
-    edge.write("functions/drain.yaml", "run: {netmiko: {configure: [hostname away, interface eth9, description out]}}")
+    edge.write(
+        "functions/drain.yaml",
+        "run: {netmiko: {configure: [hostname away, interface eth9, description out]}}",
+    )
     edge.write("functions/routes.yaml", "kind: test\nrun: {netmiko: show ip route}")
     first = router.running()
-    task = edge.run("net = Network('edge'); net.apply(f_drain); assert '192.0.2.0' not in net.apply('routes')['edge']", status=4)
+    task = edge.run(
+        "net = Network('edge'); net.apply(f_drain); assert '192.0.2.0' not in net.apply('routes')['edge']",
+        status=4,
+    )
     assert "AssertionError" in task["failure"]["message"] and "description out" in router.startup()
     edge.cli("task", "rollback", task["id"])
     assert router.running() == first
@@ -77,7 +87,9 @@ def test_functions_run_lines_and_exec_only_reads(edge, router):
 
 
 def test_a_timeout_after_sending_is_unknown_until_the_device_answers(edge, router):
-    edge.write("drivers/stalling.py", """
+    edge.write(
+        "drivers/stalling.py",
+        """
         import pathlib, time
         from interlock.drivers.netmiko import NetmikoDriver
 
@@ -86,7 +98,8 @@ def test_a_timeout_after_sending_is_unknown_until_the_device_answers(edge, route
                 while pathlib.Path("stall").exists():
                     time.sleep(0.02)
                 super().save()
-        """)
+        """,
+    )
     edge.write("functions/route.yaml", "kind: push\nrun: {any: {configure: ip route 10.9.0.0/16 blackhole}}")
     edge.run("Network('edge').set('driver', 'stalling')")
     edge.cli("exec", "edge", "show version")
@@ -101,11 +114,31 @@ def test_a_timeout_after_sending_is_unknown_until_the_device_answers(edge, route
 
 
 def test_planted_passwords_log_in_and_enable_and_are_found_nowhere(real, router):
-    real.add_devices({"edge": {**router.settings(2, platform="ios", ssh_key=None, password="secret:env:LOGIN",
-                                                 enable_password="secret:env:ENABLE"), "peer": "secret:env:PEER"}})
-    real.write("templates/ios.j2", "router bgp 1\n neighbor 10.0.0.2 remote-as 2\n neighbor 10.0.0.2 password {{ peer }}\n")
+    real.add_devices(
+        {
+            "edge": {
+                **router.settings(
+                    2,
+                    platform="ios",
+                    ssh_key=None,
+                    password="secret:env:LOGIN",
+                    enable_password="secret:env:ENABLE",
+                ),
+                "peer": "secret:env:PEER",
+            }
+        }
+    )
+    real.write(
+        "templates/ios.j2",
+        "router bgp 1\n neighbor 10.0.0.2 remote-as 2\n neighbor 10.0.0.2 password {{ peer }}\n",
+    )
     script = real.script("Network('edge').apply(f_push)")
-    commands = [("run", "--dry-run", script), ("run", script), ("exec", "edge", "show running-config"), ("device", "diff")]
+    commands = [
+        ("run", "--dry-run", script),
+        ("run", script),
+        ("exec", "edge", "show running-config"),
+        ("device", "diff"),
+    ]
     results = [real.cli(*command, env=ENVIRONMENT) for command in commands]
     results += [real.cli("--json", "task", "show", task["id"]) for task in real.json("task", "list")["tasks"]]
     assert "password planted-peer" in router.startup()
@@ -119,7 +152,13 @@ def test_planted_passwords_log_in_and_enable_and_are_found_nowhere(real, router)
 
 def test_a_changed_host_key_stops_the_connection_before_any_credential(real, router, tmp_path):
     (tmp_path / "hosts").write_text(f"[127.0.0.1]:{router.ports[0]} {new_key(tmp_path / 'other')}")
-    real.add_devices({"edge": router.settings(platform="ios", known_hosts=str(tmp_path / "hosts"), password="secret:env:LOGIN")})
+    real.add_devices(
+        {
+            "edge": router.settings(
+                platform="ios", known_hosts=str(tmp_path / "hosts"), password="secret:env:LOGIN"
+            )
+        }
+    )
     logins = router.logins()
     assert "has changed" in real.cli("exec", "edge", "show version", status=1, env=ENVIRONMENT).stdout
     assert router.logins() == logins
@@ -127,4 +166,7 @@ def test_a_changed_host_key_stops_the_connection_before_any_credential(real, rou
 
 def test_an_unknown_platform_is_named(real):
     real.add_devices({"edge": {"platform": "toaster", "host": "127.0.0.1"}})
-    assert "no ssh driver for the platform 'toaster'" in real.cli("exec", "edge", "show version", status=1).stdout
+    assert (
+        "no ssh driver for the platform 'toaster'"
+        in real.cli("exec", "edge", "show version", status=1).stdout
+    )

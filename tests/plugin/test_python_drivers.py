@@ -56,8 +56,14 @@ def test_a_driver_pushes_and_rolls_back_as_it_was_when_the_task_began(box):
     assert not (box.path / "drained").exists()
 
 
-@pytest.mark.parametrize("how, message", [("refuse", "no answer with ********"), ("crash", "the driver's process ended"),
-                                          ("", "drivers/box.py:30: ZeroDivisionError")])
+@pytest.mark.parametrize(
+    "how, message",
+    [
+        ("refuse", "no answer with ********"),
+        ("crash", "the driver's process ended"),
+        ("", "drivers/box.py:30: ZeroDivisionError"),
+    ],
+)
 def test_a_failing_driver_is_reported_and_harms_nothing(box, how, message):
     assert message in box.cli("exec", "box", "f_ping_test", f"how={how}", status=1).stdout
     assert box.json("exec", "box", "f_ping_test", "how=x")["devices"][0]["output"] == "1"

@@ -26,8 +26,11 @@ OWN_MODULE = """module pump {
 
 def interfaces(*entries):
     """XML for entries given as (name, more XML)."""
-    body = "".join(f"<interface><name>{name}</name><type xmlns:t='urn:ietf:params:xml:ns:yang:iana-if-type'>"
-                   f"t:ethernetCsmacd</type>{more}</interface>" for name, more in entries)
+    body = "".join(
+        f"<interface><name>{name}</name><type xmlns:t='urn:ietf:params:xml:ns:yang:iana-if-type'>"
+        f"t:ethernetCsmacd</type>{more}</interface>"
+        for name, more in entries
+    )
     return f"<interfaces xmlns='urn:ietf:params:xml:ns:yang:ietf-interfaces'>{body}</interfaces>"
 
 
@@ -49,23 +52,31 @@ class Netconfd:
             (folder / str(port)).mkdir()
             (folder / f"{port}/startup-cfg.xml").write_text(f'<config xmlns="{NETCONF}"/>')
             (folder / f"{port}/startup-cfg-txid.txt").write_text("0\n")
-            starts.append(f"(cd {port}; netconfd {' '.join(IETF + own)} --module={folder}/pump.yang --port={port} "
-                          f"--superuser=root --ncxserver-sockname={folder}/{port}/s "
-                          f"--startup={folder}/{port}/startup-cfg.xml > log 2>&1 &)")
+            starts.append(
+                f"(cd {port}; netconfd {' '.join(IETF + own)} --module={folder}/pump.yang "
+                f"--port={port} --superuser=root --ncxserver-sockname={folder}/{port}/s "
+                f"--startup={folder}/{port}/startup-cfg.xml > log 2>&1 &)"
+            )
         starts += [f"until [ -S {port}/s ]; do sleep 0.02; done" for port in ports]
         sockets = " ".join(f"--ncxserver-sockname={port}@{folder}/{port}/s" for port in ports)
-        self.sshd = Sshd(folder, ports, f"Subsystem netconf /usr/sbin/netconf-subsystem {sockets}",
-                         "\n".join(starts))
+        self.sshd = Sshd(
+            folder, ports, f"Subsystem netconf /usr/sbin/netconf-subsystem {sockets}", "\n".join(starts)
+        )
         self._clients = {}
 
     def devices(self, *indexes, **more):
         return {f"r{index}": self.sshd.settings(index, driver="netconf", **more) for index in indexes}
 
     def connect(self, index):
-        client = manager.connect(host="127.0.0.1", port=self.sshd.ports[index], username="root",
-                                 key_filename=str(self.sshd.folder / "key"), hostkey_verify=False,
-                                 allow_agent=False, look_for_keys=False)
-        return client
+        return manager.connect(
+            host="127.0.0.1",
+            port=self.sshd.ports[index],
+            username="root",
+            key_filename=str(self.sshd.folder / "key"),
+            hostkey_verify=False,
+            allow_agent=False,
+            look_for_keys=False,
+        )
 
     def client(self, index):
         if index not in self._clients:
@@ -85,8 +96,9 @@ class Netconfd:
     def by_hand(self, index, xml, **options):
         client = self.client(index)
         target = "candidate" if ":candidate" in client.server_capabilities else "running"
-        client.edit_config(f"<config xmlns='{NETCONF}' xmlns:nc='{NETCONF}'>{xml}</config>", target=target,
-                           **options)
+        client.edit_config(
+            f"<config xmlns='{NETCONF}' xmlns:nc='{NETCONF}'>{xml}</config>", target=target, **options
+        )
         if target == "candidate":
             client.commit()
 
@@ -94,8 +106,12 @@ class Netconfd:
         """Leaves the device with just that configuration."""
         names = [etree.QName(top) for top in self.tree(index) if etree.QName(top).localname != "nacm"]
         if names:
-            self.by_hand(index, "".join(f"<{name.localname} xmlns='{name.namespace}' nc:operation='delete'/>"
-                                        for name in names))
+            self.by_hand(
+                index,
+                "".join(
+                    f"<{name.localname} xmlns='{name.namespace}' nc:operation='delete'/>" for name in names
+                ),
+            )
         self.by_hand(index, xml)
 
     def close(self):

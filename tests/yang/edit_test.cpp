@@ -67,6 +67,7 @@ TEST(YangEdit, BothFormatsAgreeWithLibyang) {
     const Node tree = random_box(random);
     ASSERT_EQ(as_libyang_reads(to_xml(tree), LYD_XML), to_json(tree));
     ASSERT_EQ(as_libyang_reads(to_text(to_json(tree)), LYD_JSON), to_json(tree));
+    ASSERT_EQ(json_text(tree), to_text(to_json(tree)));
     ASSERT_EQ(read_xml(model(), to_xml(tree), "it"), tree);
   }
 }

@@ -66,6 +66,9 @@ TEST_F(YangWorkspace, KeepsSecretsOutOfTheTree) {
   apply(kMerge, "/", R"({"box": {"password": "hunter2"}, "snmp": {"community": {"name": "hunter3"}}})");
   EXPECT_THAT(stored_, Not(HasSubstr("hunter")));
   EXPECT_EQ(Vault(folder_).open(get("/box/password").get<std::string>()), "hunter2");
+  EXPECT_EQ(get("/box/password"), vault_.keep("hunter2"));
+  EXPECT_THAT(error_of([&] { Vault(folder_ / "other").open(vault_.keep("")); }),
+              HasSubstr("not made with this"));
   EXPECT_EQ(apply(kReplace, "/box", {{"mtu", "secret:env:MTU"}}), R"({"mtu":"secret:env:MTU"})");
 }
 

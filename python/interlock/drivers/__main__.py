@@ -19,6 +19,7 @@ from .worker import Worker
 
 def _work(connection: socket.socket) -> NoReturn:
     """The worker, and the ssh that it starts, end as soon as the server lets go of the connection."""
+
     def await_hang_up() -> None:
         watch = select.poll()
         watch.register(connection, select.POLLRDHUP)
@@ -41,8 +42,7 @@ def main() -> None:
     gc.freeze()  # A collection would write to every object, and so unshare the workers' memory.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     with tempfile.TemporaryDirectory(prefix="interlock-", dir="/tmp") as folder:
-        listener = socket.create_server(f"{folder}/socket", family=socket.AF_UNIX,  # type: ignore[arg-type]
-                                        backlog=1024)
+        listener = socket.create_server(f"{folder}/socket", family=socket.AF_UNIX, backlog=1024)
         print(listener.getsockname(), flush=True)
         # What a driver prints may be a secret, and nobody reads it.
         for stream in (1, 2):

@@ -29,11 +29,23 @@ _ALIASES = {
 }
 
 # Their sections go by indentation, `no` removes a line, and a line takes effect as it is typed.
-_LIKE_IOS = {"cisco_ios", "cisco_xe", "cisco_nxos", "cisco_asa", "arista_eos", "dell_os10", "dell_os9",
-             "dell_force10", "ruckus_fastiron", "brocade_fastiron"}
+_LIKE_IOS = {
+    "cisco_ios",
+    "cisco_xe",
+    "cisco_nxos",
+    "cisco_asa",
+    "arista_eos",
+    "dell_os10",
+    "dell_os9",
+    "dell_force10",
+    "ruckus_fastiron",
+    "brocade_fastiron",
+}
 
-_COMPLAINT = re.compile(r"^ *(% ?(?!warning|note|\w+-\d-)\S|error\b|syntax error|unknown command|invalid input)",
-                        re.IGNORECASE | re.MULTILINE)
+_COMPLAINT = re.compile(
+    r"^ *(% ?(?!warning|note|\w+-\d-)\S|error\b|syntax error|unknown command|invalid input)",
+    re.IGNORECASE | re.MULTILINE,
+)
 _PATIENCE_SECONDS = 15.0
 
 
@@ -43,8 +55,10 @@ def device_type_for(platform: str) -> str:
         if name in aliases.split():
             return device_type
     if name.removesuffix("_ssh") not in _CLASSES:
-        raise Refused(f"Netmiko has no ssh driver for the platform {platform!r}: set `platform` or "
-                      "`netmiko_type` to one that it has, such as cisco_ios, or name another `driver`")
+        raise Refused(
+            f"Netmiko has no ssh driver for the platform {platform!r}: set `platform` or "
+            "`netmiko_type` to one that it has, such as cisco_ios, or name another `driver`"
+        )
     return name.removesuffix("_ssh")
 
 
@@ -97,8 +111,14 @@ class NetmikoDriver(Driver):
 
         kind = type("OverSsh", (_CLASSES[self.device_type],), {"establish_connection": establish})
         #: Netmiko's connection.
-        self.netmiko = kind(host=device.name, device_type=self.device_type, secret=secret or "",
-                            fast_cli=True, global_delay_factor=0.001, encoding="utf-8")
+        self.netmiko = kind(
+            host=device.name,
+            device_type=self.device_type,
+            secret=secret or "",
+            fast_cli=True,
+            global_delay_factor=0.001,
+            encoding="utf-8",
+        )
         self.netmiko.base_prompt = ""  # A prompt can change, and the channel has waited for it already.
         wanted = device.setting("enable")
         if str(wanted).lower() in ("true", "yes", "1") or (wanted is None and secret):
@@ -123,8 +143,10 @@ class NetmikoDriver(Driver):
 
     def read_config(self) -> str:
         if self.device_type not in _LIKE_IOS:
-            raise Refused(f"a configuration of {self.device_type} cannot be compared or restored line by "
-                          "line; use `driver: netconf`, or functions that run commands")
+            raise Refused(
+                f"a configuration of {self.device_type} cannot be compared or restored line by "
+                "line; use `driver: netconf`, or functions that run commands"
+            )
         text = self.command("show running-config")
         self._shown = {line.strip() for line in text.split("\n")}
         return text

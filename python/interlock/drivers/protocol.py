@@ -11,7 +11,7 @@ class Refused(Exception):
 
 
 class Device:
-    """The device of the call being served. A secret's reference comes resolved, and is masked from then on."""
+    """The device of the call being served. A secret comes resolved, and is masked from then on."""
 
     def __init__(self, name: str, ask: Callable[[str, str], Any]) -> None:
         self.name = name

@@ -31,8 +31,15 @@ class Terminal:
         # ssh tells the device the size of its own terminal, and a narrow one would wrap lines.
         self._keyboard, device_side = os.openpty()
         termios.tcsetwinsize(device_side, (_ROWS, _COLUMNS))
-        self._ssh = subprocess.Popen(arguments, env=environment | {"TERM": "vt100"}, cwd=folder, bufsize=0,
-                                     stdin=device_side, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        self._ssh = subprocess.Popen(
+            arguments,
+            env=environment | {"TERM": "vt100"},
+            cwd=folder,
+            bufsize=0,
+            stdin=device_side,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
         os.close(device_side)
         self._known = "\n"  # How prompts have begun so far.
         self.screen = bytearray()  # Received, and not yet taken.
@@ -98,4 +105,4 @@ class Terminal:
         self.write(line.replace("?", "\x16?").encode(errors="surrogateescape") + b"\n")
         self.await_prompt()
         answer = _plain(self.screen).partition("\n")[2]
-        return answer if self.asking else answer[:answer.rfind("\n") + 1]
+        return answer if self.asking else answer[: answer.rfind("\n") + 1]

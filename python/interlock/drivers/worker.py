@@ -19,8 +19,11 @@ from .protocol import Device, Driver, Refused
 def _load(path: str, source: str) -> type[Driver]:
     module = sys.modules["workspace_driver"] = types.ModuleType("workspace_driver")
     exec(compile(source, path, "exec"), module.__dict__)
-    own = [value for value in vars(module).values()
-           if isinstance(value, type) and issubclass(value, Driver) and value.__module__ == module.__name__]
+    own = [
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Driver) and value.__module__ == module.__name__
+    ]
     if not own:
         raise Refused(f"{path} must define a subclass of interlock.drivers.Driver")
     return own[-1]
@@ -31,7 +34,9 @@ def _describe(error: BaseException) -> str:
         return str(error)
     if isinstance(error, ConnectionError):
         return f"the connection was lost: {error}"
-    own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith("drivers/")]
+    own = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith("drivers/")
+    ]
     place = f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
     detail = f"{error.filename}:{error.lineno}: {error.msg}" if isinstance(error, SyntaxError) else error
     return f"{place}{type(error).__name__}: {detail}"
@@ -74,6 +79,7 @@ class Worker:
             self._driver = _load(order["path"], source)(self._device)
         else:
             from .netmiko import NetmikoDriver
+
             self._driver = NetmikoDriver(self._device)
         return {"functions": [name[2:] for name in dir(self._driver) if name.startswith("f_")]}
 
