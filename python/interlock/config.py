@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from .errors import BadInput
@@ -58,6 +57,7 @@ def _fields(data: Any) -> dict[str, Any]:
     if not isinstance(data, os.PathLike):
         return {"value": data}
     try:
-        return {"value": Path(data).read_text(encoding="utf-8"), "source": os.fspath(data)}
+        with open(data, encoding="utf-8") as file:
+            return {"value": file.read(), "source": os.fspath(data)}
     except (OSError, UnicodeError) as error:
         raise BadInput(f"cannot read {os.fspath(data)}: {error}") from None
