@@ -128,7 +128,8 @@ class YamlDocument::Builder {
     if (found == anchors_.end()) {
       refuse(at, "this alias has no complete anchor above it; a value that starts with * needs quotes");
     }
-    if ((aliased_ += found->second.bytes) > alias_limit_) {
+    aliased_ += found->second.bytes;
+    if (aliased_ > alias_limit_) {
       refuse(at, fmt::format("aliases expand to more than the limit of {} bytes", alias_limit_));
     }
     check_depth(at, found->second.height);

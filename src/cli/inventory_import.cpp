@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +8,9 @@
 #include "cli/task_watcher.hpp"
 #include "formats/read.hpp"
 #include "importer/request.hpp"
+
+// Returns freed memory to the system. Null in builds that do not use mimalloc.
+extern "C" [[gnu::weak]] void mi_collect(bool force);
 
 namespace interlock::cli {
 namespace {
@@ -73,7 +74,7 @@ void attempt_import(const ImportOptions& options, const Console& console, Json& 
   // A fleet is large, and the server is about to need the memory.
   std::string body = importer::encode(request);
   request.inventory.devices = std::vector<formats::Device>();
-  malloc_trim(0);
+  if (mi_collect != nullptr) mi_collect(true);
   std::string report;
   try {
     report = client.post_text(client::task_path(id, "/import"), std::exchange(body, {}));

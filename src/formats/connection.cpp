@@ -52,8 +52,8 @@ Attributes connection_of(JsonView attributes) {
 void attach_connection(Device& device, const Attributes& derived, Inventory& inventory) {
   const Attributes before = device.attributes;
   const JsonView own = JsonView(before)["connection"];
-  bool usable = own.is_object() || own.is_null();
-  for (const auto& member : own.members()) usable = usable && is_connection_setting(member.name());
+  bool usable = own.is_empty();
+  for (const auto& member : own.members()) usable = usable || is_connection_setting(member.name());
   Attributes settings = derived;
   if (usable) {
     settings.patch(own.attributes());

@@ -10,9 +10,9 @@
 // and otherwise top-level attributes.
 namespace interlock::formats {
 
-inline constexpr auto kConnectionSettings =
-    std::to_array<std::string_view>({"driver", "enable", "enable_password", "host", "hostname", "jump",
-                                     "password", "platform", "port", "ssh_key", "username"});
+inline constexpr auto kConnectionSettings = std::to_array<std::string_view>(
+    {"driver", "enable", "enable_password", "host", "hostname", "jump", "jump_password", "known_hosts",
+     "netmiko_type", "password", "platform", "port", "ssh_config", "ssh_key", "sudo", "username"});
 
 bool is_connection_setting(std::string_view name);
 

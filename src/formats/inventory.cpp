@@ -21,7 +21,8 @@ void hide_passwords(Secrets& secrets, Attributes& attributes, const Attributes& 
 }
 
 void count_bytes(std::size_t& total, std::size_t more, std::string_view where) {
-  if ((total += more) > kMaxInventoryBytes) {
+  total += more;
+  if (total > kMaxInventoryBytes) {
     reject("{}: the resolved values come to more than the limit of {} MiB", where, kMaxInventoryBytes >> 20);
   }
 }

@@ -88,6 +88,8 @@ Attributes plugin_settings(const Attributes& fields, const Attributes& options) 
   for (const std::string_view field : kNornirFields) settings.set_unless_empty(field, chosen[field]);
   if (plugin->starts_with("nc") || plugin->ends_with("netconf")) settings.set_text("driver", "netconf");
   const JsonView extras = *plugin == "napalm" ? chosen["extras"]["optional_args"] : chosen["extras"];
+  if (extras["ssh_config_file"].is_string()) settings.set("ssh_config", extras["ssh_config_file"].json());
+  settings.set_unless_empty("known_hosts", extras["alt_key_file"]);
   settings.set_unless_empty("ssh_key", extras.first_of({"key_file", "key_filename", "auth_private_key"}));
   if (const JsonView secret = extras.first_of({"secret", "enable_password", "auth_secondary"});
       !secret.is_null()) {

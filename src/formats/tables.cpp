@@ -104,7 +104,7 @@ void read_link_table(std::string_view text, const Path& file, const LinkColumns&
       {columns.a_device, columns.z_device, columns.a_port, columns.z_port, columns.a_type, columns.z_type},
       inventory);
   const auto end_type = [&](std::string_view column) {
-    const std::string type = lower_case(table.cell(column));
+    std::string type = lower_case(table.cell(column));
     if (!type.empty()) return type;
     return std::string(lower_case(table.cell("type")) == "power" ? "dcim.powerport" : "dcim.interface");
   };

@@ -123,7 +123,7 @@ class Identifier {
 
   // First the rows that have not changed, and then the pairs that have most in common, if that is half or
   // more.
-  void match_by_values(const std::vector<std::size_t>& rows, std::vector<const Known*> candidates) {
+  void match_by_values(const std::vector<std::size_t>& rows, const std::vector<const Known*>& candidates) {
     constexpr std::size_t kMostPairs = 1'000'000;
     std::multimap<std::string_view, const Known*> by_fingerprint;
     for (const Known* each : candidates) by_fingerprint.emplace(each->origin.fingerprint, each);

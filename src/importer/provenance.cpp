@@ -55,7 +55,7 @@ std::string fingerprint_of(const Attributes& attributes) {
   for (const auto& attribute : attributes) {
     if (attribute.value != "null") marks.push_back(mark_of(attribute));
   }
-  std::ranges::sort(marks, {}, [](const Mark& mark) { return std::string_view(mark.data(), mark.size()); });
+  std::ranges::sort(marks);
   std::string fingerprint;
   fingerprint.reserve(marks.size() * kMarkWidth);
   for (const Mark& mark : marks) fingerprint.append(mark.data(), mark.size());

@@ -2,12 +2,12 @@
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "formats/read.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace interlock::formats {
 
@@ -18,9 +18,6 @@ using ::testing::StartsWith;
 // Writes files into a folder of its own, and reads them as inventories.
 class Sources : public ::testing::Test {
  protected:
-  Sources() { folder_ = ::mkdtemp((::testing::TempDir() + "interlock-XXXXXX").data()); }
-  ~Sources() override { remove_all(folder_); }
-
   void write(const std::string& name, std::string_view text) const {
     create_directories((folder_ / name).parent_path());
     std::ofstream(folder_ / name) << text;
@@ -57,6 +54,7 @@ class Sources : public ::testing::Test {
 
   std::vector<std::string> names() const {
     std::vector<std::string> found;
+    found.reserve(inventory.devices.size());
     for (const Device& each : inventory.devices) found.push_back(each.name);
     return found;
   }
@@ -64,7 +62,8 @@ class Sources : public ::testing::Test {
   Inventory inventory;
 
  private:
-  Path folder_;
+  testing::ScratchFolder scratch_;
+  Path folder_ = scratch_ / "source";
 };
 
 }  // namespace interlock::formats

@@ -26,7 +26,8 @@ void Hosts::add_pattern(std::string_view pattern, Group& group, Attributes varia
                         std::string_view where) {
   constexpr std::size_t kMaxMentions = 10 * kMaxDevices;
   const Pattern expanded = expand_pattern(pattern, where);
-  if ((mentions_ += expanded.names.size()) > kMaxMentions) {
+  mentions_ += expanded.names.size();
+  if (mentions_ > kMaxMentions) {
     reject("{}: groups list more than the limit of {} hosts in all", where, kMaxMentions);
   }
   const Attributes* own = variables.empty() ? nullptr : keep(std::move(variables));

@@ -84,7 +84,8 @@ Pattern expand_pattern(std::string_view pattern, std::string_view where) {
     Range& range = ranges.emplace_back(parse_range(pattern.substr(open + 1, close - open - 1), where));
     range.before = pattern.substr(0, open);
     pattern.remove_prefix(close + 1);
-    if (range.steps() >= kMaxDevices || (total *= range.steps() + 1) > kMaxDevices) {
+    total *= std::min<std::uint64_t>(range.steps(), kMaxDevices) + 1;
+    if (total > kMaxDevices) {
       reject("{}: this range expands to more than the limit of {} hosts", where, kMaxDevices);
     }
   }

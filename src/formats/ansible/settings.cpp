@@ -29,14 +29,27 @@ constexpr auto kVariables = std::to_array<std::pair<std::string_view, std::strin
     {"ansible_become_pass", "enable_password"},
 });
 
-// The jump host in OpenSSH's arguments: -J, ProxyJump, or a ProxyCommand that runs `ssh -W`.
-std::string jump_host(std::string arguments) {
+// OpenSSH's arguments, a word at a time, with -o Name=value as three words.
+std::istringstream ssh_words(std::string arguments) {
   std::ranges::replace_if(arguments, [](char c) { return c == '=' || c == '"' || c == '\''; }, ' ');
-  std::istringstream words(arguments);
-  std::string word;
-  while (words >> word && lower_case(word) != "proxycommand") {
-    if (word == "-J" || lower_case(word) == "proxyjump") return words >> word ? word : "";
+  return std::istringstream(arguments);
+}
+
+// The value of an option such as -J, -o ProxyJump or -oProxyJump, up to any ProxyCommand.
+std::string ssh_option(const std::string& arguments, std::string_view flag, std::string_view name) {
+  std::istringstream words = ssh_words(arguments);
+  for (std::string word; words >> word && !lower_case(word).ends_with("proxycommand");) {
+    if (word == flag || (!name.empty() && lower_case(word).ends_with(name))) return words >> word ? word : "";
   }
+  return {};
+}
+
+// From -J, ProxyJump, or a ProxyCommand that runs `ssh -W`.
+std::string jump_host(const std::string& arguments) {
+  if (std::string jump = ssh_option(arguments, "-J", "proxyjump"); !jump.empty()) return jump;
+  std::istringstream words = ssh_words(arguments);
+  std::string word;
+  while (words >> word && !lower_case(word).ends_with("proxycommand")) continue;
   if (!(words >> word) || word != "ssh" || arguments.find("-W") == std::string::npos) return {};
   std::string host;
   std::string user;
@@ -76,18 +89,22 @@ void connect_host(Device& host, Inventory& inventory) {
 
   const std::string plugin = use("ansible_connection").text();
   const std::string system = use("ansible_network_os").text();
+  if (is_yes(use("ansible_become"))) builder.set("enable", "true");
   if (plugin.ends_with("netconf")) builder.set_text("driver", "netconf");
   if (!system.empty()) {
     builder.set_text("platform", platform_named(system));
-    if (is_yes(use("ansible_become"))) builder.set("enable", "true");
   } else if (plugin.empty() || plugin.ends_with("ssh") || plugin == "smart" || plugin == "paramiko") {
     builder.set_text("platform", "linux");
   }
   for (const std::string_view name :
        {"ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"}) {
     const std::string arguments = use(name).text();
-    const std::string jump = arguments.empty() ? "" : jump_host(arguments);
-    if (!jump.empty()) builder.set_text("jump", jump);
+    if (arguments.empty()) continue;
+    const std::string jump = jump_host(arguments);
+    const std::string known_hosts = ssh_option(arguments, "", "userknownhostsfile");
+    builder.set_unless_empty("jump", quote(jump))
+        .set_unless_empty("ssh_config", quote(ssh_option(arguments, "-F", "")));
+    if (known_hosts != "/dev/null") builder.set_unless_empty("known_hosts", quote(known_hosts));
     if (jump.empty() && lower_case(arguments).find("proxycommand") != std::string::npos) {
       inventory.warnings.push_back(
           {host.name, "its ProxyCommand is not carried over; put it in ~/.ssh/config"});
@@ -109,8 +126,9 @@ Attributes connection_variables(JsonView settings) {
   }
   if (settings["driver"].text() == "netconf")
     variables.set_text("ansible_connection", "ansible.netcommon.netconf");
-  if (is_yes(settings["enable"]))
-    variables.set("ansible_become", "true").set_text("ansible_become_method", "enable");
+  if (is_yes(settings["enable"])) variables.set("ansible_become", "true");
+  if (is_yes(settings["enable"]) && settings["platform"].text() != "linux")
+    variables.set_text("ansible_become_method", "enable");
 
   // Ansible splits these arguments as a shell does, so the host must be one plain word.
   const std::string jump = settings["jump"].text();

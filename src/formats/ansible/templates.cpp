@@ -144,9 +144,9 @@ class Resolver {
       const std::size_t close = text.find("}}", open);
       if (close == std::string_view::npos) return give_up(kNeedsAnsible);
       const bool whole = out.empty() && open == 0 && close + 2 == text.size();
-      const std::string value = evaluate(trimmed(text.substr(open + 2, close - open - 2)), secret && whole);
-      if ((filled_bytes_ += value.size()) > kMaxFilledBytes)
-        return give_up("its templates expand to more than 4 MiB");
+      std::string value = evaluate(trimmed(text.substr(open + 2, close - open - 2)), secret && whole);
+      filled_bytes_ += value.size();
+      if (filled_bytes_ > kMaxFilledBytes) return give_up("its templates expand to more than 4 MiB");
       if (whole) return value;
       const JsonView part(value);
       if (!part.is_string() && !part.is_number()) return give_up(kNeedsAnsible);
