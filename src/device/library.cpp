@@ -58,6 +58,7 @@ const Function& Library::function(std::string_view name) const {
   if (const auto fault = faults_.find(name); fault != faults_.end()) reject("{}", fault->second);
   if (const auto found = functions_.find(name); found != functions_.end()) return found->second;
   std::vector<std::string> known;
+  known.reserve(functions_.size());
   for (const auto& entry : functions_) known.push_back("f_" + entry.first);
   reject("unknown function f_{0}: define it in functions/{0}.yaml, or use one of {1}", name,
          list_some(known, 30));

@@ -23,9 +23,9 @@ struct Core {
   // Null once the task has ended and that is stored.
   std::shared_ptr<Task> find(TaskId id) const;
 
-  // Adds the unwritten journal rows of `tasks` to the batch, and waits until all of it is durable.
+  // Adds the unwritten journal rows of `writers` to the batch, and waits until all of it is durable.
   // Throws an `unavailable` error if the store refuses; the rows then stay unwritten.
-  Async<> write(store::Batch& batch, const std::vector<Task*>& tasks);
+  Async<> write(store::Batch& batch, const std::vector<Task*>& writers);
   Async<> flush(Task& task);
 
   // Call after each change to `locks`: wakes the tasks whose requests were settled.

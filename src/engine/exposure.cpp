@@ -117,6 +117,7 @@ std::vector<lock::Claim> obstacles(const Core& core, Task& task, const network::
   }
   task.rule_in_the_way = *breach;
   std::vector<lock::Claim> claims;
+  claims.reserve(blockers.size());
   for (const Task* other : blockers) claims.push_back(claim_on_work_of(other->id, Mode::shared));
   return claims;
 }

@@ -122,7 +122,8 @@ Async<> settle(Core& core, Task& task, Settlement& settlement) {
   settlement.writes.commit_to(core.inventory);
   if (names_change) core.locks.devices_changed(core.loop.now());
   // Lenders first, so that what they have lost for good is not given back to them.
-  for (auto party = parties.rbegin(); party != parties.rend(); ++party) let_go(core, *party);
+  std::ranges::reverse(parties);
+  for (Party& party : parties) let_go(core, party);
   if (written.empty()) co_return;
   for (const Observer& observer : core.observers) observer(task.id, written);
 }

@@ -21,7 +21,7 @@ struct Stuck {};
 class World final : private device::Drivers {
  public:
   // Devices with no attributes, and a link between each two neighbours in the list.
-  explicit World(const Names& devices);
+  explicit World(const Names& names);
   ~World() override { engine_.reset(); }
 
   engine::Engine& engine() { return *engine_; }
@@ -45,7 +45,7 @@ class World final : private device::Drivers {
 
   // Does "set NAME=VALUE", "link NAME=VALUE", "add", "remove", "rename NAME", "get NAME" or a device function
   // to the devices. Gives the values read, by device.
-  Async<Json> start(TaskId task, std::string order, engine::Selector devices);
+  Async<Json> start(TaskId task, std::string order, engine::Selector selector);
   Json act(TaskId task, const std::string& order, const Names& devices) {
     return wait(start(task, order, {.names = devices}));
   }
