@@ -1,0 +1,1 @@
+interlock_library(rollout interlock::base interlock::client interlock::fabric)
