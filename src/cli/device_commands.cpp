@@ -70,8 +70,9 @@ class DeviceTask {
 
 int report_device_task(const Console& console, const Json& task) {
   const std::optional<Error> failure = client::failure_of(task);
-  if (failure && console.json) say(fmt::format("interlock: {}", failure->what()));
-  console.result(task, [&] { return describe_result(task); });
+  const bool only_a_message = failure && task["state"] == "aborted" && task["failures"].size() <= 1;
+  if (only_a_message || (failure && console.json)) say(fmt::format("interlock: {}", failure->what()));
+  console.result(task, [&] { return only_a_message ? "" : describe_result(task); });
   return failure ? exit_status(failure->kind()) : kDone;
 }
 
@@ -79,7 +80,8 @@ int run_sync_from(const DeviceOptions& options, const Console& console) {
   Json task = DeviceTask(console, options, "device sync-from").run({{"apply", {{"function", "sync_from"}}}});
   if (!console.json && task.contains("results")) {
     for (const auto& [device, adopted] : task["results"].items()) {
-      if (adopted != "") print(printable(fmt::format("{}:\n{}", device, indented(plain(adopted), "  "))));
+      if (plain(adopted).empty()) continue;
+      print(printable(fmt::format("{}:\n{}", device, indented(plain(adopted), "  "))));
     }
   }
   return report_device_task(console, task);

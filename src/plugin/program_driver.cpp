@@ -99,7 +99,7 @@ class Programs final : public remote::Backend {
     for (const Json& word : words) {
       remote::Rendered rendered = templates_.render_text(
           request, word.is_string() ? word.get<std::string>() : to_text(word), remote::Syntax::lines);
-      if (request.secrets.mask(rendered.text) != rendered.text && rendered.text != word) {
+      if (request.secrets.mask(rendered.text) != rendered.text && Json(rendered.text) != word) {
         reject(
             "functions/{}.yaml puts a secret in an argument, where any user can see it; the program "
             "finds it in its standard input",

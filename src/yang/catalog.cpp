@@ -6,6 +6,7 @@
 #include <array>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/json.hpp"
 #include "base/plain_text.hpp"
@@ -53,9 +54,9 @@ class ModuleFolder {
   // The file without a revision in its name, else the newest.
   std::optional<std::string> any(const std::string& name) const {
     if (files_.contains(name)) return text_of(files_.at(name));
-    auto newest = files_.lower_bound(name + "@~");
-    if (newest == files_.begin() || !(--newest)->first.starts_with(name + "@")) return std::nullopt;
-    return text_of(newest->second);
+    const auto end = files_.lower_bound(name + "@~");
+    if (files_.lower_bound(name + "@") == end) return std::nullopt;
+    return text_of(std::prev(end)->second);
   }
 
   std::vector<Module> modules() const {

@@ -15,7 +15,7 @@ std::string placing(const Node& node, std::vector<Prefix>& prefixes) {
     return fmt::format(R"( yang:insert="after" yang:value="{}")",
                        escape_xml(xml_value(list, node.anchor, prefixes)));
   }
-  prefixes.push_back({"_k", list.xmlns.data()});
+  prefixes.push_back({"_k", list.xmlns.begin()});  // libyang ends it with a NUL.
   std::string predicates;
   const char* key = node.anchor.c_str();
   for (std::size_t i = 0; i < list.keys; key += std::string_view(key).size() + 1, ++i) {
@@ -39,7 +39,7 @@ void write_element(const Node& node, Layout layout, std::size_t depth, std::stri
   if (definition.xmlns != definition.parent->xmlns)
     out += fmt::format(" xmlns=\"{}\"", escape_xml(definition.xmlns));
   if (node.removes() || node.operation == Node::Operation::replace) {
-    prefixes.push_back({"nc", kNetconfNamespace.data()});
+    prefixes.push_back({"nc", kNetconfNamespace.begin()});
     out += fmt::format(" nc:operation=\"{}\"", node.removes() ? "delete" : "replace");
   }
   if (node.place != Node::Place::any) out += placing(node, prefixes);

@@ -1,5 +1,6 @@
 #include "netconf/session.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "tests/support/errors.hpp"

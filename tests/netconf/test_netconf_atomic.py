@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import time
 
 import pytest
 from netconfd import NETCONF, pump
@@ -41,7 +42,10 @@ def stopped_at(workspace, monkeypatch, port, text, script=SPEED_UP):
     workspace.write("hold", f"-p{port} {text}")
     child = workspace.start("--json", "run", workspace.script(script))
     wait_until((workspace.path / "holding").exists, "the message")
-    yield child
+    try:
+        yield child
+    finally:
+        (workspace.path / "hold").unlink(missing_ok=True)
 
 
 def speeds(netconfd, *indexes):
@@ -68,8 +72,12 @@ def test_when_the_third_refuses_all_stay_as_they_were(network, netconfd, indexes
     assert f"r{indexes[2]}: the device refused" in task["failure"]["message"]
     assert [netconfd.running(index) for index in indexes] == first
     # A commit that was cancelled needs no restoring.
-    undone = [device for step in workspace.json("task", "show", task["id"])["steps"] if "undoes" in step
-              for device in step["devices"]]
+    undone = [
+        device
+        for step in workspace.json("task", "show", task["id"])["steps"]
+        if "undoes" in step
+        for device in step["devices"]
+    ]
     assert [device.get("commands", "") for device in undone if device["name"] == "r0"][0] == ""
 
     netconfd.by_hand(indexes[2], pump("<limit>60</limit>"))  # So no lock was left.
@@ -93,7 +101,7 @@ def test_killed_before_its_decision(network, netconfd, monkeypatch):
     with stopped_at(workspace, monkeypatch, netconfd.sshd.ports[4], "<confirmed/>"):
         wait_until(lambda: speeds(netconfd, 0, 3, 4) == [["50"], ["50"], []])
         workspace.kill_server()
-    wait_until(lambda: netconfd.running(0) == first[0], "the device's own revert")
+        wait_until(lambda: netconfd.running(0) == first[0], "the device's own revert")
     assert "push" not in [undo["op"] for undo in last_task(workspace)["rollback"]]
     assert [netconfd.running(index) for index in (0, 3, 4)] == first
 
@@ -102,8 +110,7 @@ def test_killed_after_its_decision(network, netconfd, monkeypatch):
     workspace = network(0, 1, 2)
     with stopped_at(workspace, monkeypatch, netconfd.sshd.ports[2], "<commit/>"):
         workspace.kill_server()
-    wait_until(lambda: speeds(netconfd, 2) == [[]], "the device's own revert")
-    (workspace.path / "hold").unlink()
+        wait_until(lambda: speeds(netconfd, 2) == [[]], "the device's own revert")
     assert last_task(workspace)["state"] == "held"
     wait_until(lambda: speeds(netconfd, 0, 1, 2) == [["50"]] * 3, "recovery to complete the push")
     workspace.cli("task", "release", last_task(workspace)["id"])
@@ -115,7 +122,8 @@ def test_killed_after_its_decision(network, netconfd, monkeypatch):
 def test_a_device_that_reverts_before_the_decision_is_sent_the_change_again(network, netconfd, monkeypatch):
     workspace = network(0, 1, confirm_timeout=1)
     with stopped_at(workspace, monkeypatch, netconfd.sshd.ports[1], "<confirmed/>") as child:
-        wait_until(lambda: speeds(netconfd, 0) == [[]], "the device's own revert")
+        # netconfd looks at its timer only after a second with no request.
+        wait_until(lambda: time.sleep(1.2) or speeds(netconfd, 0) == [[]], "the device's own revert")
         (workspace.path / "hold").unlink()
         workspace.finish(child)
     workspace.kill_server()

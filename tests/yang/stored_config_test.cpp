@@ -1,5 +1,6 @@
 #include "yang/stored_config.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 

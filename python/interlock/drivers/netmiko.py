@@ -69,10 +69,12 @@ class _Channel:
         self._terminal = terminal
         self._unanswered = False
         self._asking = False
+        self.secret: bytes | None = None
         terminal.await_prompt(2, echoed=False)
 
     def sendall(self, data: bytes) -> None:
-        self._terminal.write(data)
+        # Netmiko types the enable password even if the device has not asked, which would log it as a command.
+        self._terminal.write(b"\n" if data.strip() == self.secret and not self._asking else data)
         self._unanswered = True
 
     def recv_ready(self) -> bool:
@@ -122,10 +124,12 @@ class NetmikoDriver(Driver):
         self.netmiko.base_prompt = ""  # A prompt can change, and the channel has waited for it already.
         wanted = device.setting("enable")
         if str(wanted).lower() in ("true", "yes", "1") or (wanted is None and secret):
+            channel.secret = secret.strip().encode() if secret and secret != "enable" else None
             try:
                 self.netmiko.enable()
             except ValueError:
                 raise Refused("the device did not accept enable_password") from None
+            channel.secret = None
 
     def _run(self, line: str, lines_judged: int | None = None) -> str:
         if self.device.overdue:
