@@ -6,6 +6,9 @@
 namespace interlock::importer {
 namespace {
 
+// A step is in memory three times over until it has been journalled.
+constexpr std::size_t kChangesPerStep = 25'000;
+
 engine::Names names_changed(const Plan& plan) {
   engine::Names names;
   names.reserve(plan.changes.size());
@@ -35,7 +38,12 @@ Async<std::string> run_import(engine::Transaction& transaction, const network::I
   }
   store_secrets(request.inventory.secrets, secret_store);
   request = {};
-  co_await transaction.edit("import", std::move(plan.changes));
+  for (std::span rest = plan.changes; !rest.empty();) {
+    const std::span part = rest.first(std::min(rest.size(), kChangesPerStep));
+    rest = rest.subspan(part.size());
+    std::vector<network::Change> step(std::move_iterator(part.begin()), std::move_iterator(part.end()));
+    co_await transaction.edit("import", std::move(step));
+  }
   co_return std::move(plan.report);
 }
 

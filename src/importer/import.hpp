@@ -8,7 +8,7 @@
 
 namespace interlock::importer {
 
-// Merges a source as one step of a task, and returns the Report. It locks only the devices that it changes,
+// Merges a source within a task, and returns the Report. It locks only the devices that it changes,
 // so a long or held task elsewhere does not hold it up. `committed` is the engine's inventory.
 Async<std::string> run_import(engine::Transaction& transaction, const network::Inventory& committed,
                               Request request, Path secret_store);
