@@ -1,6 +1,7 @@
 #include "base/json.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -17,12 +18,27 @@ std::size_t string_end(std::string_view json, std::size_t open) {
   return json.size();
 }
 
-// The library parses without recursion, but copies and prints with it.
-void check_depth(std::string_view json, std::string_view source) {
+// The length of the number at the start of `json`. Throws if it is a whole number that would be rounded.
+std::size_t check_number(std::string_view json, std::string_view source) {
+  const std::string_view number = json.substr(0, json.find_first_not_of("+-.0123456789eE"));
+  std::int64_t small = 0;
+  std::uint64_t large = 0;
+  if (number.size() > std::numeric_limits<std::int64_t>::digits10 &&
+      number.find_first_of(".eE") == std::string_view::npos &&
+      std::from_chars(number.begin(), number.end(), small).ec != std::errc() &&
+      std::from_chars(number.begin(), number.end(), large).ec != std::errc()) {
+    reject("{}: {:.40} does not fit in 64 bits; give it as text", source, number);
+  }
+  return number.size();
+}
+
+// The library rounds large numbers, and it copies and prints with recursion.
+void check_limits(std::string_view json, std::string_view source) {
   int depth = 0;
   for (std::size_t at = 0; at < json.size(); ++at) {
     const char c = json[at];
     if (c == '"') at = string_end(json, at);
+    if (c == '-' || (c >= '0' && c <= '9')) at += check_number(json.substr(at), source) - 1;
     if (c == ']' || c == '}') --depth;
     if ((c == '[' || c == '{') && ++depth > kMaxJsonDepth) {
       reject("{}: nested more than {} levels deep", source, kMaxJsonDepth);
@@ -33,7 +49,7 @@ void check_depth(std::string_view json, std::string_view source) {
 }  // namespace
 
 Json parse_json(std::string_view text, std::string_view source) {
-  check_depth(text, source);
+  check_limits(text, source);
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/time.hpp"
 #include "cli/commands.hpp"
 #include "cli/script.hpp"
 #include "cli/server_access.hpp"
@@ -31,6 +32,10 @@ struct RunOptions {
 void check_run_options(const RunOptions& options) {
   if (!std::filesystem::is_regular_file(options.file)) reject("{}: there is no such script", options.file);
   if (options.save && !options.dry_run) reject("--save goes with --dry-run");
+  if (options.save &&
+      !std::filesystem::is_directory(std::filesystem::absolute(*options.save).parent_path())) {
+    reject("{}: its folder does not exist", *options.save);
+  }
   if (options.each && *options.each < 1) reject("--each needs at least one device to a batch");
   if ((options.over || options.resume) && !options.each) reject("--over and --resume go with --each");
   if (options.each && (options.save || options.expect))
@@ -46,7 +51,7 @@ Json task_fields(const RunOptions& options) {
                  {"assume_ended", options.assume_ended},
                  {"override_rules", options.override_rules},
                  {"failure_budget", options.failure_budget}};
-  if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
+  if (options.lock_timeout) fields["lock_timeout"] = to_seconds(from_seconds(*options.lock_timeout));
   if (options.take_over) fields["take_over"] = *options.take_over;
   if (options.each) fields["each"] = *options.each;
   if (options.over) fields["over"]["pattern"] = *options.over;
@@ -131,7 +136,7 @@ std::string describe_answers(const Json& answer) {
   std::string text;
   for (const Json& device : answer["devices"]) {
     text += fmt::format("{}:{}\n{}", plain(device["name"]),
-                        device["message"] == ""
+                        plain(device["message"]).empty()
                             ? ""
                             : fmt::format(" {}: {}", plain(device["outcome"]), plain(device["message"])),
                         indented(plain(device["output"]), "  "));

@@ -42,7 +42,7 @@ std::string describe_effects(const Json& effects) {
     for (const Json& change : effect.value("changes", Json::array())) text += describe_change(change);
     if (!effect.contains("commands")) continue;
     for (const auto& [device, commands] : effect["commands"].items()) {
-      text += fmt::format("    {}:{}\n{}", device, commands == "" ? " nothing to do" : "",
+      text += fmt::format("    {}:{}\n{}", device, plain(commands).empty() ? " nothing to do" : "",
                           indented(plain(commands), "      "));
     }
   }

@@ -21,18 +21,20 @@ void inherit_from_earlier_run(const Core& core, Task& task, TaskId earlier) {
   task.owed = read_log(core, earlier, core.find(earlier).get()).claims(false);
 }
 
-// A rollout goes on after a batch that stands, and otherwise tries that batch again.
-std::string resume_after(const Core& core, TaskId previous) {
-  const Json summary = parsed_summary(core, previous);
-  const std::string state = summary.at("state");
-  if (!summary.contains("batch")) reject("task {} is not a batch of a rollout", previous);
-  if (!summary.contains("ended")) {
-    fail(Error::Kind::refused, "task {} is {}; the rollout can resume once it has ended", previous, state);
+// The devices that a rollout has dealt with, up to and including the task `latest`.
+TextSet done_in_rollout(const Core& core, TaskId latest) {
+  TextSet done;
+  for (TaskId id = latest; id != 0;) {
+    const Json summary = parsed_summary(core, id);
+    if (!summary.contains("batch")) reject("task {} is not a batch of a rollout", id);
+    if (!summary.contains("ended")) {
+      fail(Error::Kind::refused, "task {} is {}; the rollout can resume once it has ended", id,
+           summary.value("state", ""));
+    }
+    for (const Json& device : summary["batch"].at("done")) done.insert(device.get<std::string>());
+    id = summary["batch"].value("follows", TaskId{0});
   }
-  const Json& batch = summary["batch"];
-  const bool stands = state == name_of(State::committed) || state == name_of(State::released) ||
-                      (summary.at("dry_run") == true && !summary.contains("failure"));
-  return stands && !batch.at("devices").empty() ? batch["devices"].back() : batch.at("after");
+  return done;
 }
 
 void watch_lease(Core& core, Task& task, Duration delay) {
@@ -61,7 +63,7 @@ std::shared_ptr<Task> prepare_task(Core& core, TaskId id, Options options, Calle
     if (asked.dry_run) reject("a take-over has no dry run");
   }
   if (asked.each == 0 && (asked.follows || asked.over)) reject("a rollout needs the size of its batches");
-  if (asked.follows) task->batch.after = resume_after(core, *asked.follows);
+  if (asked.follows) task->batch.done = done_in_rollout(core, *asked.follows);
   if (asked.over) choose_batch(*task, select_committed(*asked.over, core.inventory));
   return task;
 }

@@ -4,6 +4,7 @@
 #include "engine/atomic.hpp"
 #include "engine/effects.hpp"
 #include "engine/exposure.hpp"
+#include "engine/undoing.hpp"
 #include "network/link.hpp"
 
 namespace interlock::engine {
@@ -155,9 +156,15 @@ Async<> Application::propose() {
   peers_read_.clear();
   FanOut::Indexes refused;
   task_.progress = {"prepare " + function_.name, 0, asked.size()};
-  const FanOut::Complete complete = [this](std::size_t index, device::Call& call) {
+  const auto restored = attributes_to_restore(task_, step_, devices_);
+  const FanOut::Complete complete = [&](std::size_t index, device::Call& call) {
     add_links(index, call);
-    if (task_.options.dry_run) call.assumed = task_.predicted[call.device];
+    const auto earlier = restored.find(call.device);
+    if (!function_.run.empty())
+      call.restored = earlier != restored.end() ? earlier->second : call.record.attributes;
+    if (!task_.options.dry_run) return;
+    call.operation = "dry-run";
+    call.assumed = task_.predicted[call.device];
   };
   const FanOut::Take take = [&](std::size_t index, device::Reply& reply) {
     Attempt& attempt = task_.log.attempt(step_, index);

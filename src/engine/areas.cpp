@@ -98,19 +98,24 @@ Names devices_of(const Core& core, const Task& task, const Area& area) {
 }
 
 void choose_batch(Task& task, Names rollout) {
-  const auto first = std::ranges::upper_bound(rollout, task.batch.after);
-  if (first == rollout.end()) reject("the rollout has no device left after {}", task.batch.after);
-  const auto last = first + std::min<std::ptrdiff_t>(task.options.each, rollout.end() - first);
-  task.batch.devices.assign(first, last);
-  task.batch.remaining = rollout.end() - last;
-  rollout.erase(first, last);
-  task.batch.others = TextSet(rollout.begin(), rollout.end());
+  Batch& batch = task.batch;
+  std::erase_if(rollout, [&](const std::string& name) { return batch.done.contains(name); });
+  if (rollout.empty()) reject("the rollout has no device left");
+  const auto last = rollout.begin() + std::min(task.options.each, rollout.size());
+  batch.devices.assign(rollout.begin(), last);
+  batch.remaining = rollout.end() - last;
+  batch.others = std::exchange(batch.done, {});
+  batch.others.insert(last, rollout.end());
 }
 
 void check_selections(const Core& core, const Task& task) {
+  const network::Draft committed(core.inventory);
   for (const Area& area : task.areas) {
-    if (area.held && is_checked_again(task, area) &&
-        select_from_committed(core, area) != area.committed_selection) {
+    if (!area.held || !is_checked_again(task, area)) continue;
+    const auto differs_in = [&](const network::Draft* view) {
+      return select(*view, area.region, area.selector.filter) != area.committed_selection;
+    };
+    if (differs_in(&committed) || std::ranges::any_of(core.landing, differs_in)) {
       fail(Error::Kind::retry, "another task changed which devices are selected by {}{}", area.region.label(),
            area.selector.filter.label());
     }

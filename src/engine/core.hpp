@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 
@@ -38,6 +39,7 @@ struct Core {
   network::Inventory inventory;
   lock::Table locks;
   std::map<TaskId, std::shared_ptr<Task>> tasks;
+  std::list<const network::Draft*> landing;  // Commits that are on their way to the disk.
   std::vector<Observer> observers;
   std::vector<Guard> guards;
   std::shared_ptr<network::Rulebook> rules;  // Null if there are none.

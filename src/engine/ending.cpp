@@ -105,7 +105,7 @@ Async<> commit_part(Core& core, Task& task) {
 
 Async<> commit_whole(Core& core, Task& task) {
   Settlement settlement = {"", "", task.log.written(), task.draft, State::committed};
-  if (!task.pinned && !settlement.devices.empty()) check_selections(core, task);
+
   co_await settle(core, task, settlement);
 }
 
@@ -117,6 +117,7 @@ Async<> commit_task(Core& core, Task& task) {
     if (!task.failure && core.rules) co_await admit_move(core, task, task.draft);
     task.committing = true;
     if (!task.failure && !task.options.dry_run) {
+      if (!task.pinned && !task.log.steps().empty()) check_selections(core, task);
       if (task.tolerated.empty() && !task.options.takes_over) {
         co_await commit_whole(core, task);
       } else {

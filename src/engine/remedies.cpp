@@ -30,6 +30,7 @@ Choice choose_devices(const Core& core, const Task& task, const Remedy& remedy) 
              (record != nullptr && !remedy.devices->filter.passes(record->attributes));
     });
     if (choice.devices.empty()) reject("{} matches no device that task {} holds", region.label(), task.id);
+    require_whole_renames(task, choice.devices);
     choice.written.clear();
     std::ranges::set_intersection(choice.devices, unsettled, std::back_inserter(choice.written));
     choice.last = choice.written.size() == unsettled.size();

@@ -36,6 +36,7 @@ Async<> add_lenders(Core& core, std::vector<Party>& parties) {
     std::erase_if(kept, [&](const std::string& device) { return !is_lent(*lender, device, borrower.id); });
     if (kept.empty() || lender->state != State::held) co_return;
     const bool all = std::ranges::includes(kept, unsettled_devices(*lender));
+    require_whole_renames(*lender, kept);
     Party party = {lender, std::move(turn), "take-over", std::move(kept)};
     if (all) party.ending = last_state(*lender, party.how);
     parties.push_back(std::move(party));
@@ -87,6 +88,7 @@ void let_go(Core& core, Party& party) {
 }  // namespace
 
 Async<> settle(Core& core, Task& task, Settlement& settlement) {
+  require_whole_renames(task, settlement.devices);
   std::vector<Party> parties;
   parties.push_back(
       {core.find(task.id), nullptr, settlement.how, std::move(settlement.devices), settlement.ending});
@@ -99,9 +101,12 @@ Async<> settle(Core& core, Task& task, Settlement& settlement) {
     writers.push_back(party.task.get());
   }
   add_records(settlement.writes, batch);
+  const auto landing = core.landing.insert(core.landing.end(), &settlement.writes);
   try {
     co_await core.write(batch, writers);
+    core.landing.erase(landing);
   } catch (const Error&) {
+    core.landing.erase(landing);
     for (Party& party : parties) {
       if (!party.how.empty()) party.task->log.retract_step();
     }
@@ -126,6 +131,18 @@ Async<> settle(Core& core, Task& task, Settlement& settlement) {
   for (Party& party : parties) let_go(core, party);
   if (written.empty()) co_return;
   for (const Observer& observer : core.observers) observer(task.id, written);
+}
+
+void require_whole_renames(const Task& task, const Names& devices) {
+  for (const Step& step : task.log.steps()) {
+    if (step.op != "rename" || step.kind != rollback::Kind::edit || step.changes.empty()) continue;
+    const std::string& new_name = step.changes.front().key;
+    const std::string& old_name = step.changes.back().key;
+    if (std::ranges::binary_search(devices, old_name) != std::ranges::binary_search(devices, new_name)) {
+      fail(Error::Kind::refused, "task {} renamed {} to {}, so the two names must go together", task.id,
+           old_name, new_name);
+    }
+  }
 }
 
 network::Draft writes_to(const Core& core, const network::Draft& all, const Names& devices) {

@@ -18,6 +18,10 @@ struct Settlement {
 // store refuses.
 Async<> settle(Core& core, Task& task, Settlement& settlement);
 
+// Throws a `refused` error if the devices include just one of the two names of a device that the task
+// renamed.
+void require_whole_renames(const Task& task, const Names& devices);
+
 // The writes of `all` to the given devices and their links. Throws a `refused` error if a new link would be
 // left without its other end.
 network::Draft writes_to(const Core& core, const network::Draft& all, const Names& devices);

@@ -25,9 +25,33 @@ void write_options(JsonWriter& out, const Task& task) {
   if (!options.override_rules.empty()) out.key("override_rules").string(options.override_rules);
   if (!task.overridden.empty()) out.key("overridden").strings(task.overridden);
   if (!task.tolerated.empty()) out.key("tolerated").strings(task.tolerated);
-  if (options.each == 0) return;
-  out.key("batch").open('{').key("size").number(options.each).key("after").string(task.batch.after);
-  out.key("devices").strings(task.batch.devices).key("remaining").number(task.batch.remaining).close('}');
+}
+
+// The devices of its batch that the rollout need not come back to, once the task has ended in `state`.
+Names done_in_batch(const Task& task, State state) {
+  const bool rehearsed = state == State::aborted && task.options.dry_run && !task.failure;
+  if (state != State::committed && state != State::released && !rehearsed) return {};
+  TextSet undone(task.tolerated.begin(), task.tolerated.end());
+  for (const Step& step : task.log.steps()) {
+    if (step.role != Step::Role::settle) continue;
+    for (const Attempt& attempt : step.attempts) {
+      undone.erase(attempt.device);
+      if (step.op == "roll-back") undone.insert(attempt.device);
+    }
+  }
+  Names done = task.batch.devices;
+  std::erase_if(done, [&](const std::string& device) { return undone.contains(device); });
+  return done;
+}
+
+void write_batch(JsonWriter& out, const Task& task, State state) {
+  out.key("batch").open('{').key("size").number(task.options.each).key("devices").strings(task.batch.devices);
+  if (task.options.follows) out.key("follows").number(*task.options.follows);
+  out.key("done")
+      .strings(done_in_batch(task, state))
+      .key("remaining")
+      .number(task.batch.remaining)
+      .close('}');
 }
 
 void write_failures(JsonWriter& out, const Log& log) {
@@ -99,6 +123,7 @@ std::string summarize(const Core& core, const Task& task, State state) {
   JsonWriter out;
   out.open('{').key("id").number(task.id).key("state").string(name_of(state));
   write_options(out, task);
+  if (task.options.each > 0) write_batch(out, task, state);
   out.key("since").string(format_time(task.since)).key("created").string(format_time(task.created));
   if (task.first_lock) out.key("locked").string(format_time(*task.first_lock));
   if (!open) out.key("ended").string(format_time(core.loop.now()));
@@ -138,7 +163,8 @@ void restore_from_summary(Task& task, const Json& summary) {
   }
   if (const auto batch = summary.find("batch"); batch != summary.end()) {
     task.options.each = batch->at("size");
-    task.batch = {batch->at("after"), batch->at("devices"), batch->at("remaining")};
+    task.batch = {batch->at("devices"), batch->at("remaining")};
+    if (batch->contains("follows")) task.options.follows = batch->at("follows");
   }
 }
 

@@ -9,6 +9,7 @@ namespace {
 // What the lender has written to the devices, as changes that lay whole records over the committed ones.
 std::vector<network::Change> inherited_writes(const Core& core, const Task& lender, const Names& devices) {
   using network::Change;
+  require_whole_renames(lender, devices);
   network::Draft writes = writes_to(core, standing_writes(lender), devices);
   Names written;
   std::ranges::set_intersection(devices, unsettled_devices(lender), std::back_inserter(written));

@@ -28,9 +28,9 @@ struct Area {
 
 // A task's place in a rollout, which goes through its devices in the order of their names.
 struct Batch {
-  std::string after;  // The last device of the batches before it.
-  Names devices;      // Empty until the rollout's region is known.
+  Names devices;  // Empty until the rollout's region is known.
   std::size_t remaining = 0;
+  TextSet done;    // What earlier batches have dealt with.
   TextSet others;  // The rollout's devices in other batches.
 };
 

@@ -40,23 +40,34 @@ rollback::Done as_done(const Step& step) {
   return done;
 }
 
-// The devices' records as they were when a step had just run. Its undo reaches them as the step itself did,
-// even if the plan has by then restored their address or taken them out of the inventory.
-TextMap<std::optional<network::Record>> records_after(const Task& task, std::size_t step,
-                                                      const Names& devices) {
+// The devices' records as they were when the task's work had reached `is_reached`, which is asked of each
+// step and device from the last step back.
+template <typename Test>
+TextMap<std::optional<network::Record>> rewound(const Task& task, const Names& devices,
+                                                const Test& is_reached) {
   TextMap<std::optional<network::Record>> records;
   for (const std::string& device : devices) {
     const network::Record* const record = task.draft.device(device);
     records[device] = record != nullptr ? std::optional(*record) : std::nullopt;
   }
-  for (std::size_t later = task.log.steps().size() - 1; later > step; --later) {
-    for (const network::Change& change : task.log.steps()[later].changes | std::views::reverse) {
+  for (std::size_t step = task.log.steps().size(); step-- > 0;) {
+    if (task.log.steps()[step].role != Step::Role::work) continue;
+    for (const network::Change& change : task.log.steps()[step].changes | std::views::reverse) {
       const auto record = records.find(change.key);
-      if (change.subject == network::Subject::device && record != records.end())
+      if (change.subject == network::Subject::device && record != records.end() &&
+          !is_reached(step, change.key)) {
         change.revert(record->second);
+      }
     }
   }
   return records;
+}
+
+// An undo reaches devices as its step did, even if the plan has by then restored their address or taken them
+// out of the inventory.
+TextMap<std::optional<network::Record>> records_after(const Task& task, std::size_t step,
+                                                      const Names& devices) {
+  return rewound(task, devices, [&](std::size_t earlier, const std::string&) { return earlier <= step; });
 }
 
 // The devices of one step of a plan, reached as that step reached them.
@@ -114,12 +125,12 @@ Async<> undo_on_devices(Core& core, Task& task, const Undo& undo, const Caller& 
   Targets targets(core, task, undo.step, undo.devices, caller);
   const std::vector<Attempt>& done = task.log.steps()[undo.step].attempts;
   const std::size_t step = add_undo_step(core, task, undo, caller, device::Outcome::not_attempted);
-  std::optional<network::Draft> standing;
-  if (!targets.fan_out.job().function.run.empty()) standing = standing_writes(task);
+  const auto restored = attributes_to_restore(task, undo.step, undo.devices);
   const FanOut::Complete complete = [&](std::size_t /*index*/, device::Call& call) {
-    const network::Record* const restored = standing ? standing->device(call.device) : nullptr;
-    if (standing)
-      call.restored = restored != nullptr ? attributes_for_driver(*restored) : call.record.attributes;
+    const auto earlier = restored.find(call.device);
+    if (!targets.fan_out.job().function.run.empty()) {
+      call.restored = earlier != restored.end() ? earlier->second : call.record.attributes;
+    }
     call.saved = std::ranges::lower_bound(done, call.device, {}, &Attempt::device)->saved;
   };
   const FanOut::Take take = [&](std::size_t index, device::Reply& reply) {
@@ -163,6 +174,25 @@ Async<> run_plan(Core& core, Task& task, const std::vector<Undo>& plan, const Ca
       co_await undo_on_devices(core, task, undo, caller);
     }
   }
+}
+
+TextMap<network::Attributes> attributes_to_restore(const Task& task, std::size_t step, const Names& devices) {
+  const std::deque<Step>& steps = task.log.steps();
+  if (steps[step].kind != Kind::push || task.caller.library->function(steps[step].op).run.empty()) return {};
+  TextMap<std::size_t> last_run;
+  for (std::size_t earlier = 0; earlier < step; ++earlier) {
+    if (steps[earlier].role != Step::Role::work || steps[earlier].op != steps[step].op) continue;
+    for (const Attempt& attempt : steps[earlier].attempts) last_run[attempt.device] = earlier;
+  }
+  const auto is_reached = [&](std::size_t earlier, const std::string& device) {
+    const auto run = last_run.find(device);
+    return run != last_run.end() && earlier <= run->second;
+  };
+  TextMap<network::Attributes> attributes;
+  for (const auto& [device, record] : rewound(task, devices, is_reached)) {
+    if (record) attributes[device] = attributes_for_driver(*record);
+  }
+  return attributes;
 }
 
 network::Draft standing_writes(const Task& task) {

@@ -14,6 +14,11 @@ std::vector<rollback::Undo> remaining_plan(const Log& log);
 Async<> run_plan(Core& core, Task& task, const std::vector<rollback::Undo>& plan, const Caller& caller,
                  bool assume_ended);
 
+// For a user's push, which is undone by running it again: the attributes that it last ran with on each
+// device, or else those that the task found. Leaves out devices that the task added, and is empty for any
+// other step.
+TextMap<network::Attributes> attributes_to_restore(const Task& task, std::size_t step, const Names& devices);
+
 // The task's draft without the writes that were undone.
 network::Draft standing_writes(const Task& task);
 

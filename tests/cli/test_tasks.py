@@ -167,6 +167,19 @@ def test_a_rollout_keeps_earlier_batches_and_resumes(network):
     assert network.sim(POD[0])["calls"] == ["drain", "push", "undrain"]
 
 
+def test_a_rollout_over_a_shrinking_selection_keeps_to_its_batch_and_returns_to_what_was_undone(network):
+    script = """
+        todo, all = Network(".*", where={"firmware": "9.1"}), Network(".*")
+        all.apply(f_drain); todo.set("firmware", "9.2"); todo.apply(f_push); all.apply(f_undrain)
+        """
+    network.cli("sim", "fail", POD[2], "push")
+    task = network.run(script, "--each", 2, status=4)
+    network.cli("task", "release", task["id"], "--devices", POD[2])
+    network.cli("task", "rollback", task["id"])
+    assert network.run(script, "--each", 2, "--resume", task["id"])["batch"]["devices"] == ["dc1.pod4.tor0"]
+    assert network.sim(POD[0])["calls"] == ["drain", "push", "undrain"]
+
+
 def test_reading_works_on_held_devices_and_holds_nothing(network):
     network.write("functions/lamp.yaml", "kind: test")
     network.run('Network(".*").apply(f_drain); exit(3)', status=4)
@@ -184,6 +197,7 @@ def test_reading_works_on_held_devices_and_holds_nothing(network):
     ('f_all = Network(".*"); f_all.apply(f_drain); f_all.apply(f_reboot)', "unknown function f_reboot"),
     ('Network(".*").set("x", {"typo": 1})', "typo is not a device of the region"),
     ('Network(".*").set("x", object())', "JSON"),
+    ('Network(".*").set("x", 2**70)', "does not fit in 64 bits"),
     ('Network(".*", snapshot=True).set("x", 1)', "can only be read"),
     ('Network(".*").set("x", 1)\nif True print(1)', ".occam:2: SyntaxError"),
 ])

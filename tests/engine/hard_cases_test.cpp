@@ -139,6 +139,31 @@ TEST(HeldTask, ReleaseAfterAFailedRollbackKeepsOnlyWhatStillStands) {
   EXPECT_EQ(world.stored()["b"], Json({{"drained", true}, {"sync", "out-of-sync"}}));
 }
 
+TEST(HeldTask, TheTwoNamesOfARenamedDeviceLeaveTogether) {
+  World world(kAbc);
+  const TaskId task = world.begin();
+  world.act(task, "drain", {"a"});
+  world.act(task, "rename z", {"a"});
+  world.abort(task);
+  EXPECT_THAT(error_of([&] { world.release(task, only({"a"})); }), HasSubstr("renamed a to z"));
+  EXPECT_THAT(error_of([&] { world.roll_back(task, only({"z"})); }), HasSubstr("renamed a to z"));
+}
+
+TEST(HeldTask, AUsersPushIsUndoneWithTheAttributesThatItLastRanWith) {
+  World world(kAbc);
+  const TaskId first = world.begin();
+  world.act(first, "set firmware=1", kAbc);
+  world.commit(first);
+  const TaskId task = world.begin();
+  for (const char* order :
+       {"set firmware=2", "drain", "install", "set firmware=3", "push", "ping_test", "install"}) {
+    world.act(task, order, {"a"});
+  }
+  world.abort(task);
+  world.roll_back(task);
+  EXPECT_EQ(world.reinstalled, (Names{"2", "1"}));
+}
+
 TEST(HeldTask, KeepsTheFunctionsThatItStartedWith) {
   World world(kAbc);
   const TaskId task = world.begin();
@@ -271,6 +296,23 @@ TEST(Selection, ByAttributeIsCheckedAgainBeforeTheFirstDeviceWrite) {
   const Json report = world.commit(task);
   EXPECT_EQ(report["state"], "aborted");
   EXPECT_EQ(report["failure"]["kind"], "retry");
+}
+
+TEST(Selection, IsCheckedAgainstCommitsThatAreOnTheirWay) {
+  World world(kAbc);
+  const auto elect = [&](const std::string& device) {
+    const TaskId task = world.begin();
+    engine::Transaction transaction = world.wait(world.engine().enter(task));
+    const network::Filter leaders = {network::Attributes::from_json({{"leader", "yes"}})};
+    const engine::AreaId area = transaction.open({.pattern = ".+", .filter = leaders, .create = true});
+    EXPECT_EQ(world.wait(transaction.devices(area, engine::Mode::shared)), Names());
+    return std::pair(task, device);
+  };
+  const std::array candidates = {elect("a"), elect("b")};
+  for (const auto& [task, device] : candidates) world.act(task, "set leader=yes", {device});
+  world.launch(world.engine().commit(candidates[0].first, engine::Detail::summary));
+  EXPECT_EQ(world.commit(candidates[1].first)["failure"]["kind"], "retry");
+  EXPECT_EQ(world.report(candidates[0].first)["state"], "committed");
 }
 
 }  // namespace

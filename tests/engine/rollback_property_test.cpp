@@ -95,7 +95,10 @@ void roll_back_awkwardly(World& world, TaskId id, std::mt19937& random) {
       world.restart();
       ASSERT_EQ(plan_of(world.report(id)), plan);
     }
-    if (random() % 2 == 0) task = world.roll_back(id, {engine::Selector{.names = {device}}});
+    const auto renames = [](const Json& step) { return step["op"] == "rename"; };
+    if (random() % 2 == 0 && std::ranges::none_of(Json(world.report(id)["steps"]), renames)) {
+      task = world.roll_back(id, {engine::Selector{.names = {device}}});
+    }
   }
   if (task["state"] == "held") task = world.roll_back(id);
   EXPECT_EQ(task["state"], "rolled-back");

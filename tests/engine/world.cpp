@@ -11,6 +11,7 @@ using network::Subject;
 const device::Library::Files kFunctions = {
     {"functions/start.yaml", "kind: undo-with\nundo: halt\nsets: {running: true}"},
     {"functions/halt.yaml", "kind: undo-with\nundo: start\nsets: {running: false}"},
+    {"functions/install.yaml", "kind: push\nrun: {any: install}"},
     {"functions/wipe.yaml", "kind: irreversible"},
 };
 
@@ -33,6 +34,13 @@ World::World(const Names& names)
   act(task, "add", names);
   wait(link_neighbours(*engine_, task, names));
   commit(task);
+}
+
+void World::run(device::Job job, Done done) {
+  if (job.action == device::Action::undo && job.function.name == "install") {
+    for (const device::Call& call : job.calls) reinstalled.push_back(call.restored.get("firmware"));
+  }
+  devices.run(std::move(job), std::move(done));
 }
 
 void World::restart() {

@@ -18,7 +18,7 @@ struct Stuck {};
 
 // An engine with a real store and simulated devices, on a clock of its own. Calls run it until they are
 // answered.
-class World final : private device::Drivers {
+class World final : private device::Drivers, private device::Driver {
  public:
   // Devices with no attributes, and a link between each two neighbours in the list.
   explicit World(const Names& names);
@@ -29,10 +29,17 @@ class World final : private device::Drivers {
   // Crashes the engine, and lets another recover.
   void restart();
 
+  // Starts the work, and gives the place where its result will be.
+  template <typename T>
+  auto launch(Async<T> work) {
+    auto slot = std::make_shared<std::variant<std::monostate, T, Error>>();
+    engine_->spawn(keep(std::move(work), slot));
+    return slot;
+  }
+
   template <typename T>
   T wait(Async<T> work) {
-    const auto slot = std::make_shared<std::variant<std::monostate, T, Error>>();
-    engine_->spawn(keep(std::move(work), slot));
+    const auto slot = launch(std::move(work));
     const Time limit = loop.now() + std::chrono::minutes(10);
     while (slot->index() == 0) {
       if (!loop.run_one(limit)) throw Stuck();
@@ -70,6 +77,7 @@ class World final : private device::Drivers {
   sim::Simulator devices{loop, ":memory:"};
   engine::Caller caller;
   std::vector<TaskId> paged;
+  Names reinstalled;  // The firmware that each undoing of `install` was told to put back.
 
  private:
   template <typename T, typename Slot>
@@ -84,8 +92,11 @@ class World final : private device::Drivers {
 
   device::Driver& choose(std::string_view, const network::Attributes&, const device::Function&,
                          const device::Access&) override {
-    return devices;
+    return *this;
   }
+
+  std::size_t cap(const device::Access& access) const override { return devices.cap(access); }
+  void run(device::Job job, Done done) override;
 
   std::unique_ptr<engine::Engine> engine_;
 };
