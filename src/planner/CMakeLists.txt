@@ -1,0 +1,1 @@
+interlock_library(planner interlock::base interlock::sfp Threads::Threads)

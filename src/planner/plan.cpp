@@ -1,0 +1,116 @@
+#include "planner/plan.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <future>
+#include <numeric>
+#include <unordered_set>
+
+#include "base/error.hpp"
+#include "planner/recovery.hpp"
+#include "planner/task.hpp"
+
+namespace interlock::planner {
+namespace {
+
+Plan workflow(const Task& task, const Schedule& schedule) {
+  std::vector<std::uint32_t> waves(schedule.moves.size(), 1);
+  for (std::size_t step = 0; step < waves.size(); ++step) {
+    for (const std::uint32_t earlier : schedule.after[step])
+      waves[step] = std::max(waves[step], waves[earlier] + 1);
+  }
+  std::vector<std::uint32_t> order(waves.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t step) { return waves[step]; });
+
+  Plan plan;
+  std::vector<std::uint32_t> numbers(order.size());
+  for (const std::uint32_t step : order) {
+    numbers[step] = plan.steps.size();
+    const std::uint32_t use = task.uses[schedule.moves[step]];
+    const std::span<const Object> bindings = task.candidates.bindings[use];
+    Plan::Step& added = plan.steps.emplace_back(
+        Plan::Step{task.candidates.actions[use], {bindings.begin(), bindings.end()}, {}, waves[step]});
+    for (const std::uint32_t earlier : schedule.after[step]) added.after.push_back(numbers[earlier]);
+    std::ranges::sort(added.after);
+  }
+  return plan;
+}
+
+Plan blame(const Task& task, const Refutation& refutation) {
+  Plan plan = {.status = Plan::Status::unsolvable, .reason = refutation.reason};
+  for (const Variable variable : refutation.variables)
+    plan.objects.push_back(task.attributes[variable].first);
+  std::unordered_set<const sfp::Statement*> cited;
+  for (const std::uint32_t requirement : refutation.requirements) {
+    const Task::Source& source = task.sources[requirement];
+    plan.objects.push_back(source.subject);
+    if (!cited.insert(source.statement).second) continue;
+    plan.culprits.push_back(
+        {task.problem.is_goal(requirement), source.constraint->name, source.statement->place});
+    if (!refutation.variables.empty()) continue;
+    sfp::for_each_term(*source.statement, [&](const sfp::Term& term) {
+      if (!term.is_path() || term.slot != sfp::kUnbound) return;
+      const Value first = task.model.get(sfp::Model::kTop, term.path[0]);
+      if (sfp::is_object(first)) plan.objects.push_back(sfp::object_of(first));
+    });
+  }
+  std::erase(plan.objects, sfp::Model::kTop);
+  std::ranges::sort(plan.objects);
+  plan.objects.erase(std::unique(plan.objects.begin(), plan.objects.end()), plan.objects.end());
+  return plan;
+}
+
+Answer answer(const Problem& problem, const Options& options, Deadline& deadline) {
+  Refutation hopeless = {"no action can make this true"};
+  Refutation broken = {"a constraint is broken already; use --recover to plan from here"};
+  for (std::uint32_t index = 0; index < problem.requirement_count(); ++index) {
+    const Node node = problem.requirement(index);
+    if (node == sfp::kFalse) hopeless.requirements.push_back(index);
+    if (problem.is_goal(index) || problem.holds_initially(node)) continue;
+    broken.requirements.push_back(index);
+    problem.formula.for_each_atom(node, [&](Node atom) {
+      if (!problem.holds_initially(atom))
+        broken.variables.push_back(problem.formula.variable_of(sfp::fact_of(atom)));
+    });
+  }
+  if (!hopeless.requirements.empty()) return hopeless;
+  if (broken.requirements.empty()) return solve_problem(problem, deadline);
+  return options.recover ? solve_from_broken(problem, deadline) : broken;
+}
+
+Plan solve_here(const sfp::Model& model, const Options& options) {
+  try {
+    Deadline deadline{std::chrono::duration<double>(options.time_limit)};
+    const Task task(model, deadline);
+    const Answer found = answer(task.problem, options, deadline);
+    const auto* schedule = std::get_if<Schedule>(&found);
+    return schedule != nullptr ? workflow(task, *schedule) : blame(task, std::get<Refutation>(found));
+  } catch (const GaveUp& gave_up) {
+    return {.status = Plan::Status::unknown, .reason = gave_up.reason};
+  } catch (const std::bad_alloc&) {
+    return {.status = Plan::Status::unknown, .reason = "memory ran out"};
+  }
+}
+
+}  // namespace
+
+// The fast search recurses once for each link of a chain of needs, so it gets a thread with a deep stack.
+Plan solve(const sfp::Model& model, const Options& options) {
+  constexpr std::size_t kStackSize = std::size_t{512} << 20;
+  using Work = std::packaged_task<Plan()>;
+  Work work([&] { return solve_here(model, options); });
+  const auto run = [](void* given) -> void* { return (*static_cast<Work*>(given))(), nullptr; };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackSize);
+  pthread_t thread = {};
+  errno = pthread_create(&thread, &attributes, run, &work);
+  pthread_attr_destroy(&attributes);
+  if (errno != 0) fail_system("starting the planner");
+  pthread_join(thread, nullptr);
+  return work.get_future().get();
+}
+
+}  // namespace interlock::planner

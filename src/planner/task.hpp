@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "planner/candidates.hpp"
+
+namespace interlock::planner {
+
+// A model as a problem, with what each part of the problem stands for.
+struct Task {
+  Task(const sfp::Model& model, Deadline& deadline);
+  Task(const Task&) = delete;
+
+  // Where a requirement comes from.
+  struct Source {
+    const sfp::Constraint* constraint;
+    const sfp::Statement* statement;
+    Object subject;  // Of the innermost `forall`, if there is one.
+  };
+
+  // The value that a fact gives its variable.
+  Value value(Fact fact) const;
+
+  const sfp::Model& model;
+  ModelWorld world;
+  Candidates candidates;
+  Problem problem;
+  std::vector<std::pair<Object, Name>> attributes;  // By variable.
+  std::vector<std::uint32_t> uses;                  // By move: its candidate.
+  std::vector<Source> sources;                      // By requirement.
+};
+
+}  // namespace interlock::planner

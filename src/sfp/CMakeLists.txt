@@ -1,0 +1,1 @@
+interlock_library(sfp interlock::base interlock::network interlock::region)
