@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "planner/shortlist.hpp"
 #include "sfp/grounder.hpp"
 
 namespace interlock::planner {
@@ -13,6 +14,7 @@ using sfp::Statement;
 using sfp::Term;
 
 constexpr std::size_t kMaxCandidates = 30'000'000;
+constexpr std::size_t kMany = 24;
 
 // Chooses arguments one by one, and tries each precondition as soon as its arguments are chosen.
 class Enumerator {
@@ -20,7 +22,11 @@ class Enumerator {
   Enumerator(const sfp::Model& model, ModelWorld& world, Deadline& deadline)
       : model_(model), world_(world), deadline_(deadline), grounder_(model.program(), world, unused_) {}
 
-  Candidates run() {
+  Candidates run(std::size_t width) {
+    if (width > 0) shortlist_.emplace(model_, world_, width);
+    for (Object owner = 0; shortlist_ && owner < model_.objects().size(); ++owner) {
+      for (const Action* action : model_.actions(owner)) ++owners_[action];
+    }
     for (Object owner = 0; owner < model_.objects().size(); ++owner) {
       for (const Action* action : model_.actions(owner)) {
         action_ = action;
@@ -64,11 +70,25 @@ class Enumerator {
       found_.bindings.push_back(std::span(grounder_.bindings).first(slot + 1));
       return;
     }
-    const std::optional<std::vector<Object>> few = narrow(static_cast<int>(slot) + 1);
+    std::optional<std::vector<Object>> few = narrow(static_cast<int>(slot) + 1);
+    if (!few && shortlist_) few = cut_short(slot);
     for (const Object argument : few ? *few : model_.instances(action_->parameters[slot].type)) {
       grounder_.bindings[slot + 1] = argument;
       extend(slot + 1);
     }
+  }
+
+  // The first of the owner and the arguments that is one of many is chosen freely, and picks the later ones.
+  std::optional<std::vector<Object>> cut_short(std::size_t parameter) {
+    const auto has_many = [&](std::size_t index) {
+      return model_.instances(action_->parameters[index].type).size() > kMany;
+    };
+    for (std::size_t key = 0; key <= parameter && has_many(parameter); ++key) {
+      if (key == 0 ? owners_[action_] <= kMany : !has_many(key - 1)) continue;
+      found_.complete = false;
+      return shortlist_->choose(grounder_.bindings[key], action_->parameters[parameter].type);
+    }
+    return std::nullopt;
   }
 
   // The objects of a class by the value at the end of a path from them. Null if that can change.
@@ -129,19 +149,20 @@ class Enumerator {
   const Action* action_ = nullptr;
   std::vector<std::vector<const Statement*>> tests_;  // By the last slot that they name.
   std::map<std::pair<Name, std::vector<Name>>, std::optional<Index>> indexes_;
+  std::optional<Shortlist> shortlist_;
+  std::unordered_map<const Action*, std::size_t> owners_;
   Candidates found_;
 };
 
 // Gives each attribute every value that some postcondition can write to it.
 class ValueFinder {
  public:
-  ValueFinder(const sfp::Model& model, ModelWorld& world, const Candidates& candidates)
-      : program_(model.program()), world_(world), candidates_(candidates) {}
+  ValueFinder(const sfp::Model& model, ModelWorld& world, const Candidates& candidates, Deadline& deadline)
+      : program_(model.program()), world_(world), candidates_(candidates), deadline_(deadline) {}
 
-  void run(Deadline& deadline) {
+  void run() {
     std::vector<std::uint32_t> copying;  // Those whose effects depend on the state.
     for (std::uint32_t candidate = 0; candidate < candidates_.actions.size(); ++candidate) {
-      deadline.spend();
       world_.saw_change = false;
       write(candidate);
       if (world_.saw_change) copying.push_back(candidate);
@@ -178,6 +199,7 @@ class ValueFinder {
       values_.clear();
       gather(start(target), std::span(target.path).first(target.path.size() - 1), owners_);
       gather(start(source), source.path, values_);
+      deadline_.spend(owners_.size() * values_.size());
       for (const Value owner : owners_) {
         const std::uint32_t cell =
             sfp::is_object(owner) ? world_.cell(sfp::object_of(owner), target.path.back()) : kNone;
@@ -190,6 +212,7 @@ class ValueFinder {
   sfp::Program& program_;
   ModelWorld& world_;
   const Candidates& candidates_;
+  Deadline& deadline_;
   std::vector<Value> owners_;
   std::vector<Value> values_;
   bool grew_ = false;
@@ -205,9 +228,10 @@ int last_parameter(const Action& action, const Statement& statement) {
   return last;
 }
 
-Candidates find_candidates(const sfp::Model& model, ModelWorld& world, Deadline& deadline) {
-  Candidates candidates = Enumerator(model, world, deadline).run();
-  ValueFinder(model, world, candidates).run(deadline);
+Candidates find_candidates(const sfp::Model& model, ModelWorld& world, std::size_t width,
+                           Deadline& deadline) {
+  Candidates candidates = Enumerator(model, world, deadline).run(width);
+  ValueFinder(model, world, candidates, deadline).run();
   return candidates;
 }
 

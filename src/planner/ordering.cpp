@@ -42,8 +42,8 @@ class Orderer {
         users_(since_.size()),
         props_on_(since_.size()) {}
 
-  Lists<std::uint32_t> run(const Sequence& plan) {
-    for (const Node constraint : monitor_.problem().constraints) prop(constraint, kNone, 0);
+  Lists<std::uint32_t> run(const Sequence& plan, std::span<const Node> constraints) {
+    for (const Node constraint : constraints) prop(constraint, kNone, 0);
     for (const Move move : plan) {
       earlier_.clear();
       waves_.push_back(0);
@@ -203,8 +203,9 @@ class Orderer {
 
 }  // namespace
 
-Lists<std::uint32_t> find_orderings(Monitor& monitor, const Sequence& plan) {
-  return Orderer(monitor).run(plan);
+Lists<std::uint32_t> find_orderings(Monitor& monitor, const Sequence& plan,
+                                    std::span<const Node> constraints) {
+  return Orderer(monitor).run(plan, constraints);
 }
 
 }  // namespace interlock::planner

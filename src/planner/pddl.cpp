@@ -126,7 +126,7 @@ class PddlWriter {
 Pddl to_pddl(const sfp::Model& model) {
   try {
     Deadline deadline(std::chrono::minutes(10));
-    return PddlWriter(Task(model, deadline)).write();
+    return PddlWriter(Task(model, 0, deadline)).write();
   } catch (const GaveUp& gave_up) {
     reject("the task cannot be exported: {}", gave_up.reason);
   }

@@ -15,11 +15,7 @@ namespace interlock::planner {
 namespace {
 
 Plan workflow(const Task& task, const Schedule& schedule) {
-  std::vector<std::uint32_t> waves(schedule.moves.size(), 1);
-  for (std::size_t step = 0; step < waves.size(); ++step) {
-    for (const std::uint32_t earlier : schedule.after[step])
-      waves[step] = std::max(waves[step], waves[earlier] + 1);
-  }
+  const std::vector<std::uint32_t> waves = schedule.waves();
   std::vector<std::uint32_t> order(waves.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::uint32_t step) { return waves[step]; });
@@ -80,13 +76,33 @@ Answer answer(const Problem& problem, const Options& options, Deadline& deadline
   return options.recover ? solve_from_broken(problem, deadline) : broken;
 }
 
+// Nothing if the task is too large to take whole at first, or if its shortlists give no plan.
+std::optional<Plan> try_width(const sfp::Model& model, const Options& options, std::size_t width,
+                              Deadline& deadline) {
+  constexpr std::uint64_t kShortlistWork = 100'000'000;
+  try {
+    const Task task(model, width, deadline);
+    deadline.allow_any();
+    if (!task.candidates.complete) deadline.allow(kShortlistWork);
+    const Answer found = answer(task.problem, options, deadline);
+    if (const auto* schedule = std::get_if<Schedule>(&found)) return workflow(task, *schedule);
+    if (task.candidates.complete) return blame(task, std::get<Refutation>(found));
+  } catch (const Overrun&) {
+    return std::nullopt;
+  }
+  return std::nullopt;
+}
+
 Plan solve_here(const sfp::Model& model, const Options& options) {
+  constexpr std::uint64_t kSmallTask = 5'000'000;
   try {
     Deadline deadline{std::chrono::duration<double>(options.time_limit)};
-    const Task task(model, deadline);
-    const Answer found = answer(task.problem, options, deadline);
-    const auto* schedule = std::get_if<Schedule>(&found);
-    return schedule != nullptr ? workflow(task, *schedule) : blame(task, std::get<Refutation>(found));
+    deadline.allow(kSmallTask);
+    for (const std::size_t width : {0, 1, 4}) {
+      if (std::optional<Plan> plan = try_width(model, options, width, deadline)) return *std::move(plan);
+      deadline.allow_any();
+    }
+    return *try_width(model, options, 0, deadline);
   } catch (const GaveUp& gave_up) {
     return {.status = Plan::Status::unknown, .reason = gave_up.reason};
   } catch (const std::bad_alloc&) {

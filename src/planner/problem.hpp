@@ -62,6 +62,9 @@ struct GaveUp {
   std::string reason;
 };
 
+// Thrown when an allowance of work is used up.
+struct Overrun {};
+
 class Deadline {
  public:
   explicit Deadline(std::chrono::duration<double> limit) : end_(std::chrono::steady_clock::now() + limit) {}
@@ -72,7 +75,12 @@ class Deadline {
     if (work_ < next_look_) return;
     next_look_ = work_ + 20'000;
     if (std::chrono::steady_clock::now() > end_) throw GaveUp{"the time limit was reached"};
+    if (work_ > allowed_) throw Overrun();
   }
+
+  // From now on.
+  void allow(std::uint64_t work) { allowed_ = work_ + work; }
+  void allow_any() { allowed_ = UINT64_MAX; }
 
   // Budgets are in work, not time, so that a task has the same plan on every run.
   std::uint64_t work() const { return work_; }
@@ -80,6 +88,7 @@ class Deadline {
  private:
   std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double>> end_;
   std::uint64_t work_ = 0;
+  std::uint64_t allowed_ = UINT64_MAX;
   std::uint64_t next_look_ = 20'000;
 };
 

@@ -6,22 +6,6 @@
 namespace interlock::planner {
 namespace {
 
-// What a broken constraint asks for as it gets no worse.
-Node no_worse(Problem& problem, Node constraint) {
-  Formula& formula = problem.formula;
-  if (!sfp::is_gate(constraint)) return sfp::kTrue;
-  std::vector<Node> inputs(formula.inputs(constraint).begin(), formula.inputs(constraint).end());
-  sfp::Topology::Signals signals;
-  for (const Node input : inputs) signals.push_back(problem.holds_initially(input));
-  if (!formula.is_topological(constraint)) return formula.at_least(std::ranges::count(signals, 1), inputs);
-
-  const std::shared_ptr<const sfp::Topology> topology = formula.topology(constraint);
-  for (const auto& shortfall : topology->shortfalls(signals)) {
-    inputs[sfp::Topology::kPerDevice * shortfall.device + sfp::Topology::kExcused] = sfp::kTrue;
-  }
-  return formula.topological(topology, inputs);
-}
-
 // The problem with its broken constraints made goals. `origins` gets each requirement's number in the
 // original.
 Problem eased(const Problem& problem, bool with_goals, std::vector<std::uint32_t>& origins) {
@@ -74,6 +58,21 @@ Schedule one_after_the_other(Schedule first, const Schedule& second) {
 }
 
 }  // namespace
+
+Node no_worse(Problem& problem, Node constraint) {
+  Formula& formula = problem.formula;
+  if (!sfp::is_gate(constraint)) return sfp::kTrue;
+  std::vector<Node> inputs(formula.inputs(constraint).begin(), formula.inputs(constraint).end());
+  sfp::Topology::Signals signals;
+  for (const Node input : inputs) signals.push_back(problem.holds_initially(input));
+  if (!formula.is_topological(constraint)) return formula.at_least(std::ranges::count(signals, 1), inputs);
+
+  const std::shared_ptr<const sfp::Topology> topology = formula.topology(constraint);
+  for (const auto& shortfall : topology->shortfalls(signals)) {
+    inputs[sfp::Topology::kPerDevice * shortfall.device + sfp::Topology::kExcused] = sfp::kTrue;
+  }
+  return formula.topological(topology, inputs);
+}
 
 Answer solve_from_broken(const Problem& problem, Deadline& deadline) {
   Answer mending = solve_eased(problem, false, deadline);

@@ -71,10 +71,13 @@ class Repairer {
   };
 
   // Those that hold at first come last, since they matter only once others have undone them.
-  std::vector<std::uint32_t> order_goals() const {
+  std::vector<std::uint32_t> order_goals() {
     std::vector<std::uint32_t> given(problem_.goals.size());
     std::iota(given.begin(), given.end(), 0);
     if (approach_.noise != nullptr) std::ranges::shuffle(given, *approach_.noise);
+    if (approach_.nearest_first)
+      std::ranges::stable_sort(given, {},
+                               [&](std::uint32_t goal) { return estimate_.of(problem_.goals[goal]); });
     std::ranges::stable_partition(given,
                                   [&](std::uint32_t goal) { return !monitor_.holds(problem_.goals[goal]); });
     const auto earlier = Lists<std::uint32_t>::grouped(given.size(), [&](const auto& add) {
@@ -205,18 +208,35 @@ class Repairer {
     });
   }
 
-  // Meets each precondition once. One that fails after others were met gets another try, before them.
+  // The hardest come first, since meeting one tends to undo the easier ones. Returns the one that failed, or
+  // true.
+  Node meet_all(std::span<const Node> conditions, Raised& wanted) {
+    constexpr std::size_t kFew = 40;
+    const auto unmet = [&](Node condition) { return !monitor_.holds(condition); };
+    for (std::size_t turn = 0; conditions.size() <= kFew && turn < conditions.size(); ++turn) {
+      if (std::ranges::count_if(conditions, unmet) < 2) break;
+      const Node hardest =
+          std::ranges::max(conditions, {}, [&](Node condition) { return estimate_.of(condition); });
+      if (!establish(hardest, {}, wanted)) return hardest;
+    }
+    const auto failed = std::ranges::find_if(
+        conditions, [&](Node condition) { return unmet(condition) && !establish(condition, {}, wanted); });
+    return failed == conditions.end() ? sfp::kTrue : *failed;
+  }
+
+  // One that fails after others were met gets another try, before them.
   bool meet_preconditions(Move move, Raised& wanted) {
     const std::size_t length = steps_.size();
-    const std::span<const Node> conditions = problem_.preconditions[move];
-    const auto meet = [&](Node condition) {
-      return monitor_.holds(condition) || establish(condition, {}, wanted);
-    };
-    const auto failed = std::ranges::find_if_not(conditions, meet);
-    if (failed == conditions.end()) return true;
-    if (steps_.size() == length) return false;
+    const Node failed = meet_all(problem_.preconditions[move], wanted);
+    if (failed == sfp::kTrue || steps_.size() == length) return failed == sfp::kTrue;
     rewind(length);
-    return meet(*failed) && std::ranges::all_of(conditions, meet);
+    return establish(failed, {}, wanted) && meet_all(problem_.preconditions[move], wanted) == sfp::kTrue;
+  }
+
+  // Preparing for a move may change what it starts from, so that another now serves better.
+  Move stand_in(Move move, Node purpose) {
+    const Move best = Pricing::Options(pricing_, purpose).next().first;
+    return best != kNone && monitor_.enabled(best) ? best : move;
   }
 
   // Prepares for the move and takes it, unless `purpose` comes true on the way.
@@ -232,6 +252,7 @@ class Repairer {
       std::ranges::for_each(try_out(move, false), clear_way);
     }
     for (int round = 0; round < kRounds && !monitor_.holds(purpose); ++round) {
+      if (round > 0 && !monitor_.enabled(move)) move = stand_in(move, purpose);
       const bool going_well = monitor_.enabled(move) ? std::ranges::all_of(try_out(move, true), clear_way)
                                                      : meet_preconditions(move, wanted);
       if (!going_well) break;

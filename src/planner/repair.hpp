@@ -14,6 +14,7 @@ using Lessons = std::set<std::pair<std::uint32_t, std::uint32_t>>;
 
 struct Approach {
   std::size_t patience = 1;        // Scales every limit.
+  bool nearest_first = false;      // Take the goals that look easiest first.
   bool constraints_first = false;  // Clear a move's way before meeting its preconditions.
   std::mt19937* noise = nullptr;
 };

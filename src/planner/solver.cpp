@@ -5,9 +5,10 @@
 #include <unordered_map>
 
 #include "planner/allotment.hpp"
-#include "planner/ordering.hpp"
+#include "planner/goal_order.hpp"
 #include "planner/parts.hpp"
 #include "planner/projection.hpp"
+#include "planner/reach.hpp"
 #include "planner/trim.hpp"
 
 namespace interlock::planner {
@@ -104,34 +105,29 @@ bool Solver::can_be_shorter() const {
 }
 
 // Goes on while attempts teach something. Once there is a plan, only while that is cheap.
-void Solver::repair_in_turns(std::uint64_t& polish) {
+void Solver::repair_in_turns() {
   constexpr int kMostAttempts = 24;
   constexpr std::uint64_t kCheap = 20 * kRoundWork;
   const std::uint64_t start = deadline_.work();
-  if (patience_ > 1) lessons_.clear();
-  for (int attempt = 0, idle = 0, solved = 0; attempt < kMostAttempts && idle < 2 && solved < 4; ++attempt) {
-    const std::size_t known = lessons_.size();
-    Attempt result = repair(monitor_, estimate_, target_, {patience_, idle == 1, noise()}, lessons_);
-    if (lessons_.size() == known) ++idle;
+  Lessons lessons = evident_lessons(monitor_);
+  for (int attempt = 0, idle = 0, solved = 0; attempt < kMostAttempts && idle < 3 && solved < 4; ++attempt) {
+    const std::size_t known = lessons.size();
+    Attempt result =
+        repair(monitor_, estimate_, target_, {patience_, idle == 1, idle == 2, noise()}, lessons);
+    if (lessons.size() == known) ++idle;
     failed_goals_ = std::move(result.failed_goals);
     if (result.plan) offer(*std::move(result.plan));
     if (best_) ++solved;
     if (best_ && !can_be_shorter()) break;
-    if (deadline_.work() - start > (best_ ? polish + kCheap : 5 * kCheap * patience_)) break;
+    if (deadline_.work() - start > (best_ ? kCheap : 5 * kCheap * patience_)) break;
   }
 }
 
 std::optional<Refutation> Solver::refute() {
   constexpr std::size_t kMostGoals = 4;
-  estimate_.forget();
-  const auto hopeless =
-      std::ranges::find_if(problem_.goals, [&](Node goal) { return estimate_.of(goal) == Estimate::kNever; });
-  if (hopeless != problem_.goals.end()) {
-    Refutation refutation = {"no order of the actions reaches the goal"};
-    refutation.requirements.push_back(hopeless - problem_.goals.begin());
-    monitor_.find_obstacles(*hopeless, refutation.variables);
+  if (auto refutation =
+          refute_by_reach(problem_, deadline_, (10 * kRoundWork + 10 * problem_.size()) * patience_))
     return refutation;
-  }
   if (patience_ > 1) std::ranges::shuffle(failed_goals_, random_);
   for (std::uint32_t goal = 0; failed_goals_.empty(); ++goal) {
     if (!monitor_.holds(problem_.goals[goal])) failed_goals_.push_back(goal);
@@ -151,15 +147,15 @@ Schedule Solver::finish(std::uint64_t& polish) {
     if (shortest.run(polish) == Search::Outcome::found) offer(shortest.plan());
     polish -= std::min(polish, deadline_.work() - start);
   }
-  return {*best_, find_orderings(monitor_, *best_)};
+  return schedule(monitor_, *best_);
 }
 
 std::optional<Answer> Solver::advance(std::uint64_t& polish) {
   aim(false);
-  if (target_.sound || allotted_) repair_in_turns(polish);
+  if (target_.sound || allotted_) repair_in_turns();
   if (!best_ && !allotted_) {
     if (auto refutation = aim(true)) return *std::move(refutation);
-    repair_in_turns(polish);
+    repair_in_turns();
   }
   if (!best_) {
     if (auto refutation = refute()) return *std::move(refutation);

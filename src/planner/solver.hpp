@@ -5,14 +5,10 @@
 #include <variant>
 
 #include "planner/repair.hpp"
+#include "planner/schedule.hpp"
 #include "planner/search.hpp"
 
 namespace interlock::planner {
-
-struct Schedule {
-  Sequence moves;
-  Lists<std::uint32_t> after;  // By step: earlier steps.
-};
 
 using Answer = std::variant<Schedule, Refutation>;
 
@@ -27,7 +23,7 @@ class Solver {
 
  private:
   std::optional<Refutation> aim(bool share_out);
-  void repair_in_turns(std::uint64_t& polish);
+  void repair_in_turns();
   std::optional<Refutation> refute();
   void offer(Sequence plan);
   bool can_be_shorter() const;
@@ -41,7 +37,7 @@ class Solver {
   std::vector<bool> endings_;
   Target target_;
   bool allotted_ = false;
-  Lessons lessons_;
+
   std::vector<std::uint32_t> failed_goals_;
   std::optional<Search> search_;
   std::optional<Sequence> best_;

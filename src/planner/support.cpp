@@ -57,8 +57,10 @@ class Chooser {
     const std::span<const Node> inputs = formula_.inputs(gate);
     std::int64_t missing = formula_.need(gate);
     for (const Node input : inputs) missing -= is_true(input) ? 1 : 0;
-    for (std::uint32_t position = 0; missing > 0 && position < inputs.size(); ++position) {
+    std::int64_t spare = std::ssize(inputs) - formula_.need(gate);
+    for (std::uint32_t position = 0; missing > 0 && spare >= 0 && position < inputs.size(); ++position) {
       const Cost cost = bound(inputs[position]);
+      if (cost == kImpossible) --spare;
       if (cost != 0 && cost != kImpossible) options.push_back({cost, position});
     }
     return missing;

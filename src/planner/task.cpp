@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/recovery.hpp"
 #include "sfp/grounder.hpp"
 
 namespace interlock::planner {
@@ -87,6 +88,7 @@ class MoveMaker {
     const std::size_t writes = writes_.size();
     const std::vector<sfp::Grounder::Case> values = grounder_.cases(source);
     for (const auto& owner : grounder_.cases(target, true)) {
+      deadline_.spend(values.size());
       for (const auto& value : values) {
         if (require(owner.when) && require(value.when) &&
             write(owner.value, target.path.back(), value.value)) {
@@ -122,14 +124,19 @@ class MoveMaker {
 };
 
 void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp::Constraint>& constraints,
-                      std::vector<Node>& out) {
+                      std::vector<Node>& out, Deadline& deadline) {
   const Formula& formula = task.problem.formula;
   for (const sfp::Constraint& constraint : constraints) {
     grounder.for_each_clause(constraint.statement, [&](const sfp::Clause& clause) {
       const Node whole = grounder.condition(clause);
       if (whole == sfp::kTrue) return;
       const Object subject = clause.subjects.empty() ? sfp::Model::kTop : clause.subjects.back();
-      for (const Node part : formula.is_conjunction(whole) ? formula.inputs(whole) : std::span(&whole, 1)) {
+      const std::span<const Node> parts =
+          formula.is_conjunction(whole) ? formula.inputs(whole) : std::span(&whole, 1);
+      for (Node part : std::vector(parts.begin(), parts.end())) {
+        if (constraint.is_rule && !task.problem.holds_initially(part)) part = no_worse(task.problem, part);
+        if (part == sfp::kTrue) continue;
+        deadline.spend(4);
         out.push_back(part);
         task.sources.push_back({&constraint, clause.statement, subject});
       }
@@ -139,16 +146,16 @@ void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp
 
 }  // namespace
 
-Task::Task(const sfp::Model& of, Deadline& deadline)
-    : model(of), world(of, deadline), candidates(find_candidates(of, world, deadline)) {
+Task::Task(const sfp::Model& of, std::size_t width, Deadline& deadline)
+    : model(of), world(of, deadline), candidates(find_candidates(of, world, width, deadline)) {
   attributes = world.add_variables(problem);
   sfp::Grounder grounder(model.program(), world, problem.formula);
   grounder.style = Style::choices;
   MoveMaker(*this, grounder, deadline).run();
   grounder.bindings = {sfp::Model::kTop};
-  add_requirements(*this, grounder, model.program().goals, problem.goals);
+  add_requirements(*this, grounder, model.program().goals, problem.goals, deadline);
   grounder.style = Style::conditions;
-  add_requirements(*this, grounder, model.program().globals, problem.constraints);
+  add_requirements(*this, grounder, model.program().globals, problem.constraints, deadline);
 }
 
 Value Task::value(Fact fact) const {

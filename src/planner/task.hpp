@@ -8,7 +8,8 @@ namespace interlock::planner {
 
 // A model as a problem, with what each part of the problem stands for.
 struct Task {
-  Task(const sfp::Model& model, Deadline& deadline);
+  // `width` is as for find_candidates().
+  Task(const sfp::Model& model, std::size_t width, Deadline& deadline);
   Task(const Task&) = delete;
 
   // Where a requirement comes from.

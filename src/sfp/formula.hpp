@@ -81,8 +81,12 @@ class Formula {
       for (const Node input : inputs(node)) signals.push_back(evaluate(input, truth));
       return topology(node)->holds(signals);
     }
-    return std::ranges::count_if(inputs(node), [&](Node input) { return evaluate(input, truth); }) >=
-           need(node);
+    std::int64_t missing = need(node);
+    std::int64_t spare = std::ssize(inputs(node)) - missing;
+    for (const Node input : inputs(node)) {
+      if (evaluate(input, truth) ? --missing == 0 : --spare < 0) break;
+    }
+    return missing == 0;
   }
 
   template <typename Visit>

@@ -122,12 +122,14 @@ void Grounder::count_clauses(const Statement& statement, const Clause& context, 
   using enum Relation;
   const Set& set = statement.sets[0];
   const Relation relation = statement.relation;
+  const bool holds_of_none =
+      relation == at_most || (relation == less && !statement.percent && statement.bound > 0);
   for (auto& [key, members] : group(set, candidates(set))) {
     Clause clause = context;
     clause.group = key;
     clause.members = std::move(members);
     clause.others = world_.others(set, key);
-    if (set.by && clause.others.members == 0 && relation != at_most && relation != less) {
+    if (set.by && clause.others.members == 0 && !holds_of_none) {
       std::vector<Node> absent;  // A group exists only while it has a member.
       for (const Clause::Member& member : clause.members) absent.push_back(formula_.negation(member.belongs));
       clause.excuse = formula_.either(clause.excuse, formula_.all(absent));

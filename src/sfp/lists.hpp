@@ -16,7 +16,7 @@ class Lists {
   static Lists grouped(std::size_t count, const Each& each) {
     Lists lists;
     std::vector<std::uint32_t>& starts = lists.starts_;
-    starts.assign(count + 2, 0);
+    starts = std::vector<std::uint32_t>(count + 2);
     each([&](std::size_t list, const T&) { ++starts[list + 2]; });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     lists.items_.resize(starts.back());

@@ -15,18 +15,23 @@ Name Program::name(std::string_view spelling) {
   return name;
 }
 
-std::uint32_t Program::add_source(std::string path, std::string text) {
-  sources_.emplace_back(std::move(path), std::move(text));
+std::uint32_t Program::add_source(Path path, std::string text) {
+  sources_.push_back({std::move(path), std::move(text)});
   return sources_.size() - 1;
 }
 
+std::string Program::file_name(Place place) const {
+  const Path& path = sources_[place.file].path;
+  return folder.empty() ? path : path.lexically_proximate(folder);
+}
+
 void Program::reject(Place place, std::string_view message) const {
-  reject_at(sources_[place.file].first, source(place.file), place.begin, message);
+  reject_at(file_name(place), source(place.file), place.begin, message);
 }
 
 std::string Program::position(Place place) const {
   const auto lines = std::ranges::count(source(place.file).substr(0, place.begin), '\n');
-  return fmt::format("{}:{}", sources_[place.file].first, lines + 1);
+  return fmt::format("{}:{}", file_name(place), lines + 1);
 }
 
 std::string Program::excerpt(Place place) const {

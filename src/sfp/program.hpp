@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/files.hpp"
 #include "region/region.hpp"
 #include "sfp/value.hpp"
 
@@ -142,11 +143,17 @@ struct Binding {
 struct Constraint {
   Name name = kNoName;
   Statement statement;
+  bool is_rule = false;  // One of a workspace's rules, which may stay broken if it gets no worse.
 };
 
 // All that a set of files declares.
 class Program {
  public:
+  struct Source {
+    Path path;
+    std::string text;
+  };
+
   Program();
   Program(const Program&) = delete;
 
@@ -155,8 +162,9 @@ class Program {
   std::size_t name_count() const { return names_.size(); }
 
   // Returns the file's number, for places.
-  std::uint32_t add_source(std::string path, std::string text);
-  std::string_view source(std::uint32_t file) const { return sources_[file].second; }
+  std::uint32_t add_source(Path path, std::string text);
+  std::string_view source(std::uint32_t file) const { return sources_[file].text; }
+  const std::deque<Source>& sources() const { return sources_; }
 
   // Throws an `input` error with the file, the line and a caret.
   [[noreturn]] void reject(Place place, std::string_view message) const;
@@ -168,6 +176,7 @@ class Program {
   Frame& top() { return frames.front(); }
   const Frame& top() const { return frames.front(); }
 
+  Path folder;  // If set, messages name files from here.
   Values values;
   std::deque<Frame> frames;
   std::unordered_map<Name, const Frame*> classes;
@@ -176,9 +185,11 @@ class Program {
   std::vector<Constraint> globals;
 
  private:
+  std::string file_name(Place place) const;
+
   std::deque<std::string> names_;
   std::unordered_map<std::string_view, Name> by_spelling_;
-  std::deque<std::pair<std::string, std::string>> sources_;
+  std::deque<Source> sources_;
 };
 
 // Calls visit(term) for each term within a statement.
@@ -190,6 +201,16 @@ void for_each_term(const Statement& statement, const Visit& visit) {
     if (set.anchor) visit(*set.anchor);
     if (set.by) visit(*set.by);
     for (const Statement& condition : set.where) for_each_term(condition, visit);
+  }
+}
+
+// Calls visit(owner, set) for each set within a statement.
+template <typename Visit>
+void for_each_set(const Statement& statement, const Visit& visit) {
+  for (const Statement& part : statement.parts) for_each_set(part, visit);
+  for (const Set& set : statement.sets) {
+    visit(statement, set);
+    for (const Statement& condition : set.where) for_each_set(condition, visit);
   }
 }
 

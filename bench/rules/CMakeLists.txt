@@ -1,0 +1,1 @@
+interlock_benchmark(rules interlock::rules)

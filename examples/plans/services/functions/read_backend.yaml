@@ -1,0 +1,3 @@
+kind: test
+run:
+  linux: cat /run/demo/backend 2>/dev/null || echo null

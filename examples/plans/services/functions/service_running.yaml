@@ -1,0 +1,3 @@
+kind: test
+run:
+  linux: if [ -e /run/demo/{{ args.service }} ]; then echo true; else echo false; fi

@@ -1,0 +1,1 @@
+interlock_library(rules interlock::base interlock::network interlock::sfp)

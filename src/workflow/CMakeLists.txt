@@ -1,0 +1,1 @@
+interlock_library(workflow interlock::client interlock::device interlock::planner interlock::rules)

@@ -1,0 +1,98 @@
+#include "workflow/apply.hpp"
+
+#include "base/error.hpp"
+#include "planner/report.hpp"
+
+namespace interlock::workflow {
+namespace {
+
+void check_expected(const Json& saved, Observation& observation, const planner::Plan& plan) {
+  const Json state = observation.state();
+  std::vector<std::string> changed;
+  for (const Json* side : {&state, &saved.at("state")}) {
+    for (const auto& item : side->items()) {
+      if (state.value(item.key(), Json()) != saved.at("state").value(item.key(), Json()))
+        changed.push_back(item.key());
+    }
+  }
+  sort_distinct(changed);
+  if (!changed.empty())
+    fail(Error::Kind::refused, "the saved plan is stale, since these have changed: {}", list_some(changed));
+  if (Json::parse(to_json(observation.model(), plan)).at("steps") != saved.at("steps")) {
+    fail(Error::Kind::refused, "the saved plan is stale: the task or the rules now give other steps");
+  }
+}
+
+// Held comes first, as it needs a person.
+std::optional<Error> worst_failure(const std::vector<Result>& results) {
+  std::optional<Error> worst;
+  for (const Result& result : results) {
+    if (result.failure && (!worst || result.failure->kind() == Error::Kind::held)) worst = result.failure;
+  }
+  return worst;
+}
+
+std::optional<Error> run_waves(const Request& request, const Observation& observation,
+                               const std::vector<Wave>& waves, Outcome& outcome) {
+  Executor executor(observation, request.access, request.fields);
+  for (std::size_t number = 0; number < waves.size(); ++number) {
+    std::vector<std::string> steps;
+    for (const Batch& batch : waves[number])
+      steps.insert(steps.end(), batch.steps.begin(), batch.steps.end());
+    request.say(fmt::format("Wave {} of {}: {}", number + 1, waves.size(), list_some(steps)));
+    const std::vector<Result> results = executor.run(waves[number]);
+    outcome.results.insert(outcome.results.end(), results.begin(), results.end());
+    if (std::optional<Error> failure = worst_failure(results)) return failure;
+  }
+  return std::nullopt;
+}
+
+// Throws what ends the work, unless that is the goal.
+void pursue(const Request& request, Outcome& outcome) {
+  using enum Error::Kind;
+  std::optional<Error> setback;
+  planner::Options solving = request.solving;
+  for (bool first = true;; first = false) {
+    client::Client client = request.access.connect();
+    Observation observation(client, request.task);
+    const planner::Plan plan = planner::solve(observation.model(), solving);
+    if (first && request.expected) check_expected(*request.expected, observation, plan);
+    if (plan.status != planner::Plan::Status::solved) {
+      const std::string text = to_text(observation.model(), plan);
+      fail(failed, "{}", text.substr(0, text.size() - 1));
+    }
+    if (plan.steps.empty()) return;
+    if (!first) {
+      if (!setback) setback = Error(failed, "the steps ran, but the goal does not hold");
+      if (outcome.replans == request.replans)
+        throw Error(setback->kind() == retry ? refused : setback->kind(), setback->what());
+      request.say(
+          fmt::format("{}; planning again ({} of {})", setback->what(), ++outcome.replans, request.replans));
+    }
+    setback = run_waves(request, observation, to_waves(observation, plan, client.workspace()), outcome);
+    if (setback && setback->kind() != failed && setback->kind() != retry) throw *setback;
+    solving.recover = true;  // A failure may have broken a constraint.
+  }
+}
+
+}  // namespace
+
+std::size_t Outcome::steps_done() const {
+  std::size_t steps = 0;
+  for (const Result& result : results) steps += result.failure ? 0 : result.steps.size();
+  return steps;
+}
+
+Outcome apply(const Request& request) {
+  Outcome outcome;
+  try {
+    pursue(request, outcome);
+  } catch (const Error& error) {
+    // Bad input and refusals promise that nothing has changed.
+    const bool partly_done = outcome.steps_done() > 0 && error.kind() != Error::Kind::held;
+    outcome.failure = partly_done ? Error(Error::Kind::failed, error.what()) : error;
+  }
+  return outcome;
+}
+
+}  // namespace interlock::workflow

@@ -1,0 +1,79 @@
+"""Rules as users meet them: through tasks and `rules check`."""
+
+import pytest
+from workspace import wait_until
+
+TWO_SPINES = """
+    constraint global two_spines_serve {
+      count (d in devices "spine.*" where $d.drained false) >= 2
+    }
+    """
+
+
+@pytest.fixture
+def fabric(workspace):
+    workspace.add_devices({name: {} for name in ("spine1", "spine2", "spine3", "leaf1")})
+    workspace.write("rules/spines.sfp", TWO_SPINES)
+    return workspace
+
+
+def drain(pattern):
+    return f"Network({pattern!r}).apply(f_drain)"
+
+
+def test_a_change_that_breaks_a_rule_is_refused_before_it_touches_a_device(fabric):
+    message = fabric.run(drain("spine[12]"), status=3)["failure"]["message"]
+    assert "two_spines_serve (rules/spines.sfp:2)" in message and "spine1, spine2" in message
+    assert fabric.sim("spine1")["calls"] == []
+    fabric.run(drain("spine1"))
+    fabric.run(drain("spine2"), "--dry-run", status=3)
+    fabric.run("Network('spine2').remove('spine2')", status=3)
+
+
+def test_a_change_waits_for_unfinished_work(fabric):
+    fabric.run(drain("spine1") + "; raise SystemExit(1)", status=4)
+    second = fabric.start("run", fabric.script(drain("spine2")))
+    wait_until(
+        lambda: any(
+            "two_spines_serve" in task.get("rule", "") for task in fabric.json("task", "list")["tasks"]
+        )
+    )
+    assert not fabric.sim("spine2")["drained"]
+    fabric.cli("task", "rollback", fabric.tasks_in("held")[0]["id"])
+    fabric.finish(second)
+    assert fabric.sim("spine2")["drained"]
+
+
+def test_a_broken_rule_is_reported_and_allows_what_is_no_worse(fabric):
+    assert fabric.json("rules", "check")["holds"]
+    fabric.run(drain("spine.*"), "--override-rules", "a fire")
+    [rule] = fabric.json("rules", "check", status=1)["rules"]
+    assert rule["breaches"] == ["the count is 0 of 3, without spine1, spine2, spine3"]
+    fabric.run(drain("leaf1"))
+    fabric.run("Network('spine1').apply(f_undrain)")
+    fabric.run(drain("spine1"), status=3)
+
+
+def test_rules_are_read_again_when_a_file_changes(fabric):
+    fabric.write("rules/spines.sfp", '#include file("more.inc")')
+    fabric.write("rules/more.inc", TWO_SPINES.replace("2", "3"))
+    fabric.run(drain("spine1"), status=3)
+    fabric.write("rules/more.inc", "constraint global { $d.drained }")
+    assert (
+        "rules/more.inc:1:32: expected a value"
+        in fabric.cli("run", fabric.script(drain("spine1")), status=2).stderr
+    )
+    (fabric.path / "rules/spines.sfp").unlink()
+    fabric.run(drain("spine.*"))
+
+
+def test_check_warns_of_a_rule_that_is_about_nothing(fabric):
+    fabric.write(
+        "rules/slips.sfp",
+        """
+        constraint global { forall (d in devices "spien.*") $d.mtu 9000 }
+        constraint global { forall (d in devices) $d.draind not true }
+        """,
+    )
+    output = fabric.cli("rules", "check").stdout
+    assert 'devices "spien.*" matches nothing' in output and "`draind` is found nowhere" in output
