@@ -24,7 +24,7 @@ PR_SET_CHILD_SUBREAPER = 36
 
 TEMPLATE = "interface lo\n description {{ note }}\n"
 TASK = "net = Network('core.*|pod.*(agg|tor).*'); net.set('note', args[0]); net.apply(f_push)\n"
-COMMAND = "vtysh -c 'configure terminal' -c 'interface lo' -c 'description {{ note }}' -c end -c 'write memory'"
+COMMAND = "vtysh -c configure -c 'interface lo' -c 'description {{ note }}' -c end -c 'write memory'"
 ANSIBLE_SETTINGS = """[defaults]
 inventory = hosts
 forks = 45
@@ -80,8 +80,10 @@ def compare(folder: Path, routers: list[str], tools: dict[str, Callable[[str], o
     for number, (name, change) in enumerate(tools.items()):
         first, *later = (measure(change, f"change-{number}-{turn}", server) for turn in range(1 + ROUNDS))
         for router in routers:
-            run(folder, INTERLOCK, "lab", "exec", router, "grep", f"change-{number}-{ROUNDS}", "/etc/frr/frr.conf")
-        warm = costs[name] = Cost(*map(statistics.median, zip(*later)))
+            last = f"change-{number}-{ROUNDS}"
+            run(folder, INTERLOCK, "lab", "exec", router, "grep", last, "/etc/frr/frr.conf")
+        warm = costs[name] = Cost(statistics.median(cost.wall for cost in later),
+                                  statistics.median(cost.cpu for cost in later))
         print(f"{name:16} {warm.wall:6.2f} s, {warm.cpu:6.2f} s of controller CPU"
               f"   (first run: {first.wall:.2f} s, {first.cpu:.2f} s)")
     ours = costs.pop("interlock")
@@ -95,8 +97,8 @@ def benchmark(folder: Path) -> None:
     start = time.monotonic()
     lab = json.loads(run(folder, INTERLOCK, "--json", "lab", "up"))
     routers = [device["name"] for device in lab["devices"] if device["role"] == "router"]
-    print(f"lab up: {len(routers)} routers and {len(lab['devices']) - len(routers)} hosts, with routes settled, "
-          f"in {time.monotonic() - start:.1f} s (target 60 s)")
+    print(f"lab up: {len(routers)} routers and {len(lab['devices']) - len(routers)} hosts, "
+          f"with routes settled, in {time.monotonic() - start:.1f} s (target 60 s)")
 
     (folder / "templates").mkdir(exist_ok=True)
     (folder / "templates/linux.j2").write_text(TEMPLATE)

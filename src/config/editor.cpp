@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "config/footprint.hpp"
 #include "config/guard.hpp"
 #include "remote/text.hpp"
 
@@ -11,6 +12,9 @@ namespace interlock::config {
 namespace {
 
 using device::Outcome;
+
+// Parts the configuration in Reply::saved from the write's plan. to_ascii() never gives it.
+constexpr std::string_view kBeforePlan = "%%";
 
 std::string as_text(const std::vector<std::string>& commands) {
   return commands.empty() ? "" : fmt::format("{}\n", fmt::join(commands, "\n"));
@@ -58,10 +62,63 @@ void Editor::propose(const Edit& edit, Json details) {
   reply_.outcome = edit.empty() ? Outcome::unchanged : Outcome::changed;
   reply_.commands = mask_passwords(text);
   running();
-  reply_.saved = to_ascii(shown_);
+  Json plan = {{"write", remote::random_word()}, {"lines", Json::array()}};
+  for (const Line& line : edit.gone) plan["lines"].push_back(to_ascii(line));
+  for (const Line& line : edit.additions) plan["lines"].push_back(to_ascii(line));
+  reply_.saved = fmt::format("{}{}{}", to_ascii(shown_), kBeforePlan, to_text(plan));
   reply_.proposal = to_text(details);
-  assumed_["running"] = edit.empty() ? reply_.saved : to_ascii(edit.applied_to(running()).text());
+  if (!is_dry_run()) return;
+  assumed_["running"] = to_ascii(edit.applied_to(running()).text());
   reply_.predicted = to_text(assumed_);
+}
+
+void Editor::propose_unforeseen() {
+  propose({});
+  reply_.saved =
+      fmt::format("{}{}{}", to_ascii(shown_), kBeforePlan, to_text({{"write", remote::random_word()}}));
+}
+
+std::string_view Editor::saved_text() const {
+  return std::string_view(request_.call.saved).substr(0, request_.call.saved.find(kBeforePlan));
+}
+
+Json Editor::saved_plan() const {
+  return Json::parse(request_.call.saved.substr(saved_text().size() + kBeforePlan.size()));
+}
+
+void Editor::learn(Json note) {
+  request_.secrets.hide_referenced(request_.call.record.attributes);
+  const Json lines = footprint(saved(), running(), [&](std::string_view line) { return mask(line); });
+  // A write that was planned to do nothing needs no record, and should leave the store as it is.
+  const Json earlier = request_.call.record.notes.get("pushed");
+  const Json plan = saved_plan();
+  if (!plan.contains("lines") || !plan["lines"].empty()) {
+    note["last"] = {{"write", plan["write"]}, {"lines", lines}};
+  } else if (earlier.contains("last")) {
+    note["last"] = earlier["last"];
+  }
+  reply_.learnt.notes.set("pushed", to_text(note));
+}
+
+void Editor::undo() {
+  const Configuration& before = saved();
+  const Json plan = saved_plan();
+  const Json note = request_.call.record.notes.get("pushed");
+  std::vector<Line> planned;
+  for (const Json& line : plan.value("lines", Json::array()))
+    planned.push_back(from_ascii(line.get<std::string>()));
+  request_.secrets.hide_referenced(request_.call.record.attributes);
+
+  LineTest concerned = [](const Line&) { return true; };
+  if (plan.contains("lines")) concerned = in_reach_of(planned, running());
+  if (note.contains("last") && note["last"].at("write") == plan.at("write")) {
+    const LineTest changed =
+        in_footprint(note["last"].at("lines"), [&](std::string_view line) { return mask(line); });
+    concerned = [changed, exact = LineSet(planned.begin(), planned.end())](const Line& line) {
+      return exact.contains(line) || changed(line);
+    };
+  }
+  restore(without_write(running(), before, concerned, dialect_));
 }
 
 Json Editor::details() const { return Json::parse(request_.call.proposal); }
@@ -69,13 +126,13 @@ Json Editor::details() const { return Json::parse(request_.call.proposal); }
 const Configuration& Editor::saved() {
   if (saved_) return *saved_;
   if (request_.call.saved.empty()) fail(Error::Kind::failed, "no configuration was saved for this step");
-  return saved_.emplace(Configuration::parse(from_ascii(request_.call.saved), dialect_.noise));
+  return saved_.emplace(Configuration::parse(from_ascii(saved_text()), dialect_.noise));
 }
 
 const Configuration& Editor::perform(const Judge& faults) {
   const Configuration& before = saved();
   const std::string shown = device_.read();
-  if (to_ascii(shown) != request_.call.saved && Configuration::parse(shown, dialect_.noise) != before) {
+  if (to_ascii(shown) != saved_text() && Configuration::parse(shown, dialect_.noise) != before) {
     fail(Error::Kind::failed,
          "its configuration changed after the commands were worked out; nothing was sent");
   }

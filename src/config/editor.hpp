@@ -41,9 +41,15 @@ class Editor {
   // In a dry run, what else the steps before have predicted. A proposal passes it on to the next.
   Json& assumed() { return assumed_; }
 
+  bool is_dry_run() const { return request_.call.operation == "dry-run"; }
+
   // Fills in the reply to a proposal. `details` is there again for perform().
   void propose(const Edit& edit, Json details = Json::object());
   Json details() const;
+
+  // Only saves the configuration, for a write whose lines cannot be told beforehand. Unless that write comes
+  // to learn(), undoing it restores every line.
+  void propose_unforeseen();
 
   // The configuration as the proposal found it.
   const Configuration& saved();
@@ -52,6 +58,12 @@ class Editor {
   // If all is well it saves the startup configuration. If not, it puts back what was there and throws.
   using Judge = std::function<std::vector<std::string>(const Configuration& after)>;
   const Configuration& perform(const Judge& faults);
+
+  // After a write: adds the lines that it changed to the note `pushed`, which it is given as it stands.
+  void learn(Json note);
+
+  // Puts the lines that the proposed write concerned back as they were, as restore() does, and no others.
+  void undo();
 
   // Brings the device to `target`, or throws, and saves the startup configuration. Fills in the reply.
   void restore(const Configuration& target);
@@ -65,6 +77,8 @@ class Editor {
 
  private:
   const Configuration& reread();
+  std::string_view saved_text() const;
+  Json saved_plan() const;
   std::vector<std::string> commands(const Edit& edit);
   std::string converge(const Configuration& target);
   void save();

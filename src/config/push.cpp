@@ -58,7 +58,9 @@ void propose_push(Editor& editor, remote::Templates& templates) {
          "`interlock device sync-to` to overwrite them",
          masked_list(editor, merge.overwritten()));
   }
-  editor.assumed()["pushed"] = as_note(editor, merge.record(merge.edit().applied_to(editor.running())));
+  if (editor.is_dry_run()) {
+    editor.assumed()["pushed"] = as_note(editor, merge.record(merge.edit().applied_to(editor.running())));
+  }
   // Secrets that the template used are carried along, to be kept out of the note.
   editor.propose(merge.edit(), {{"wanted", intent.wanted.text()},
                                 {"owns", intent.owned.paths},
@@ -73,7 +75,7 @@ void perform_push(Editor& editor) {
   const Pushed pushed = load_pushed(editor, before, intent);
   const Merge merge(before, intent.wanted, intent.owned, pushed, editor.dialect());
   const Configuration& after = editor.perform([&](const Configuration& read) { return merge.faults(read); });
-  editor.reply().learnt.notes.set("pushed", to_text(as_note(editor, merge.record(after))));
+  editor.learn(as_note(editor, merge.record(after)));
 }
 
 // How a device stands against the store and against what was pushed.
@@ -113,7 +115,7 @@ void push(Editor& editor, remote::Templates& templates) {
   const Action action = editor.request().job.action;
   if (action == Action::propose) return propose_push(editor, templates);
   if (action == Action::perform) return perform_push(editor);
-  editor.restore(editor.saved());
+  editor.undo();
 }
 
 void diff(Editor& editor, remote::Templates& templates, std::optional<bool> drained) {

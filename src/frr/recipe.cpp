@@ -35,18 +35,18 @@ std::string lines_of(const Json& value, const Function& function) {
   return text;
 }
 
-std::string rendered(const Step& step, const std::string& source, Syntax syntax) {
+// The undo of a push sees the attributes as they were before it.
+std::string rendered(const Step& step, const std::string& source, Syntax syntax, bool for_undo) {
   const remote::Request& own = step.request;
   device::Call call = own.call;
-  if (step.action() == Action::undo && own.job.function.kind == Kind::push)
-    call.record.attributes = call.restored;
+  if (for_undo && own.job.function.kind == Kind::push) call.record.attributes = call.restored;
   remote::Request request = {own.job, call, own.secrets, own.endpoint, own.deadline};
   remote::Rendered result = step.templates.render_text(request, source, syntax);
   std::ranges::move(result.peers_read, std::back_inserter(step.reply.peers_read));
   return std::string(trimmed(result.text));
 }
 
-Script render_script(const Step& step, const Function& function) {
+Script render_script(const Step& step, const Function& function, bool for_undo = false) {
   Json recipe = step.request.recipe(function);
   if (!recipe.is_object()) recipe = {{"shell", recipe}};
   const std::string runner = recipe.size() == 1 ? recipe.begin().key() : "";
@@ -54,7 +54,7 @@ Script render_script(const Step& step, const Function& function) {
     reject("f_{}: its `run` for a linux device takes one of `shell`, `vtysh` and `configure`", function.name);
   }
   Script script = {runner, rendered(step, lines_of(recipe.front(), function),
-                                    runner == "shell" ? Syntax::shell : Syntax::lines)};
+                                    runner == "shell" ? Syntax::shell : Syntax::lines, for_undo)};
   if (runner == "shell") return script;
   static const config::Patterns kEnters = {"conf|config|configure $",
                                            "conf|config|configure t|term|terminal"};
@@ -137,7 +137,8 @@ void carry_out(const Step& step, const Function& function, const Script& script)
     step.router.forget_daemons();
     return require_success(ran, step.reply);
   }
-  const Script probe = {"shell", rendered(step, function.reconnect->probe, Syntax::shell)};
+  const Script probe = {
+      "shell", rendered(step, function.reconnect->probe, Syntax::shell, step.action() == Action::undo)};
   const Peers before = peers_if_any(step.router);
   try {
     constexpr int kKilled = 128;  // Above it are the statuses of a script that the shutdown ended.
@@ -163,13 +164,36 @@ bool undone_by_restoring(const Step& step) {
   reject("f_{} is undone by f_{}, which has no `run` for this device", function.name, function.undo);
 }
 
+// Where all that a push does is to configure, restoring the configuration is enough.
+bool needs_opposite(const Step& step, const Function& opposite) {
+  const Function& function = step.request.job.function;
+  return !step.request.recipe(opposite).is_null() &&
+         !(function.kind == Kind::push && opposite.name == function.name &&
+           step.request.recipe(function).contains("configure"));
+}
+
+void check_undo(const Step& step) {
+  const Function& function = step.request.job.function;
+  if (function.undo.empty()) return;
+  const Function& opposite = step.request.job.library->function(function.undo);
+  if (!needs_opposite(step, opposite)) return;
+  try {
+    render_script(step, opposite, true);
+    if (opposite.reconnect) rendered(step, opposite.reconnect->probe, Syntax::shell, true);
+  } catch (const Error& error) {
+    reject("it could not be undone, since f_{} would fail{}: {}", opposite.name,
+           function.kind == Kind::push ? " with the attributes as they were before" : "", error.what());
+  }
+}
+
 void propose_recipe(const Step& step) {
   const Function& function = step.request.job.function;
   const Script script = render_script(step, function);
   const bool drained = step.request.call.record.attributes.get("drained") == true;
   const bool idle = (function.kind == Kind::drain && drained) || script.text.empty();
+  check_undo(step);
   step.router.look("true");
-  if (undone_by_restoring(step) && has_frr(step.router)) step.editor.propose({});
+  if (undone_by_restoring(step) && has_frr(step.router)) step.editor.propose_unforeseen();
   step.reply.outcome = idle ? Outcome::unchanged : Outcome::changed;
   step.reply.commands = idle ? "" : config::mask_passwords(script.text) + "\n";
   step.reply.proposal = to_text({{"runner", script.runner},
@@ -182,27 +206,26 @@ void perform_recipe(const Step& step) {
   const Json proposal = Json::parse(step.request.call.proposal);
   for (const Json& secret : proposal.at("hidden")) step.request.secrets.hide(secret);
   step.reply.outcome = Outcome::unchanged;
-  if (proposal.at("text") != "")
-    carry_out(step, step.request.job.function, {proposal.at("runner"), proposal.at("text")});
+  if (proposal.at("text").get_ref<const std::string&>().empty()) return;
+  carry_out(step, step.request.job.function, {proposal.at("runner"), proposal.at("text")});
+  if (!step.request.call.saved.empty()) step.editor.learn(step.request.call.record.notes.get("pushed"));
 }
 
-// A push of the user's is undone by running it again on the store as it was, and restoring the configuration.
-// Where all that it did was to configure, the second is enough.
+// A push of the user's is undone by running it again on the store as it was, and restoring the lines it
+// changed.
 void undo_recipe(const Step& step) {
   const Function& function = step.request.job.function;
   const Function& opposite = step.request.job.library->function(function.undo);
   const bool restores = !step.request.call.saved.empty();
   step.reply.outcome = Outcome::unchanged;
-  if (!step.request.recipe(opposite).is_null()) {
-    const Script script = render_script(step, opposite);
-    if (!(restores && opposite.name == function.name && script.runner == "configure")) {
-      step.reply.commands = config::mask_passwords(script.text) + "\n";
-      carry_out(step, opposite, script);
-    }
+  if (needs_opposite(step, opposite)) {
+    const Script script = render_script(step, opposite, true);
+    step.reply.commands = config::mask_passwords(script.text) + "\n";
+    carry_out(step, opposite, script);
   } else if (!restores) {
     reject("f_{} has no `run` for this device, and there is no configuration to restore", opposite.name);
   }
-  if (restores) step.editor.restore(step.editor.saved());
+  if (restores) step.editor.undo();
 }
 
 }  // namespace

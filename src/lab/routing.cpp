@@ -43,7 +43,9 @@ router bgp {1}
 }  // namespace
 
 std::string routed_configuration(const Plan& plan, const Node& node) {
-  std::string text = fmt::format("interface lo\n ip address {}/32\nexit\n", node.address);
+  // FRR announces nothing while a change of policy is pending, which is 5 s by default.
+  std::string text = "bgp route-map delay-timer 1\n";
+  text += fmt::format("interface lo\n ip address {}/32\nexit\n", node.address);
   auto out = std::back_inserter(text);
   for (const Port& port : node.ports) {
     fmt::format_to(out, "interface {}\n ip address {}/31\n{}exit\n", port.name, port.address,

@@ -94,6 +94,7 @@ Rendered Templates::render(Request& request, Json order, Syntax syntax) {
   order["name"] = request.call.device;
   order["args"] = request.job.arguments;
   order["attributes"] = request.call.record.attributes.text();
+  order["config"] = request.call.record.notes.find("config").value_or("{}");
   order["links"] = request.call.links.empty() ? "[]" : request.call.links;
   const Json answer = converse(request, std::move(order));
   if (answer.contains("error")) reject("{}", answer["error"].get<std::string>());

@@ -24,7 +24,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::string shell_quote(std::string_view text) {
-  if (is_plain(text, "_./:-")) return std::string(text);
+  if (is_plain(text, "_./:%-")) return std::string(text);
   std::string quoted = "'";
   for (const char c : text) {
     if (c == '\0') reject("a NUL byte cannot be passed to a shell");

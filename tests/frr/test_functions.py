@@ -1,6 +1,7 @@
 """The linux driver's functions other than push."""
 
 import pytest
+from labs import Lab
 from workspace import wait_until
 
 SHARED = "198.51.100.0/24"
@@ -40,7 +41,7 @@ def test_a_router_drained_by_hand_stays_drained(lab):
 
 
 def test_a_real_address_is_never_taken_for_a_test_address(lab):
-    lab.run("r1 = Network('r1'); r1.apply(f_alloc_ip, address='10.0.0.1'); r1.apply(f_dealloc_ip, address='10.0.0.1')")
+    lab.run("for function in f_alloc_ip, f_dealloc_ip: Network('r1').apply(function, address='10.0.0.1')")
     assert "10.0.0.1/32" in lab.on("r1", "ip", "address")
 
 
@@ -88,3 +89,43 @@ def test_a_timeout_is_in_doubt_until_the_command_has_ended(lab):
     assert "still running" in str(lab.json("task", "rollback", task["id"], status=4))
     lab.on("r1", "touch", "/run/go")
     wait_until(lambda: lab.cli("task", "rollback", task["id"], status=None).returncode == 0, "the rollback")
+
+
+def test_containerlabs_frr01_runs_a_task_and_rolls_it_back(corpus, tmp_path):
+    lab = Lab(tmp_path / "workspace")
+    try:
+        lab.cli("inventory", "import", corpus / "data/inventories/containerlab/frr01_frr01.clab.yml")
+        roles = {device["name"]: device["role"] for device in lab.json("lab", "up", "--bare")["devices"]}
+        assert (roles["router1"], roles["PC1"]) == ("router", "host")
+        for n in (1, 2, 3):
+            lab.by_hand(f"router{n}", f"""
+                router bgp 6500{n}
+                 bgp router-id 10.0.0.{n}
+                 neighbor eth1 interface remote-as external
+                 neighbor eth2 interface remote-as external
+                """)
+        before = lab.running("router2")
+        lab.write("templates/linux.j2", "interface eth3\n description {{ note }}")
+        lab.run("""
+            router = Network('router2')
+            router.apply(f_drain)
+            router.set('note', 'new')
+            router.apply(f_push)
+            router.apply(f_ping_test)
+            router.apply(f_undrain)
+            raise SystemExit(1)
+            """, status=4)
+        assert "description new" in lab.running("router2")
+        lab.cli("task", "rollback", lab.tasks_in("held")[0]["id"])
+        assert lab.running("router2") == before
+    finally:
+        lab.close()
+
+
+def test_an_upgrade_is_undone_with_the_version_before_or_not_begun(lab):
+    lab.write("functions/upgrade.yaml", "run:\n  linux: echo {{ image }} > /etc/image")
+    upgrade = "r1 = Network('r1'); r1.set('image', 'new'); r1.apply(f_upgrade); raise SystemExit(1)"
+    assert "could not be undone" in lab.run(upgrade, status=1)["failure"]["message"]
+    lab.run("Network('r1').set('image', 'old')")
+    lab.run(upgrade, "--on-failure", "rollback", status=1)
+    assert lab.on("r1", "cat", "/etc/image") == "old\n"

@@ -71,7 +71,8 @@ def test_a_wide_push_merges_is_idempotent_and_rolls_back(lab):
 
 def test_what_leaves_the_template_leaves_the_router(lab):
     before = lab.running("r2")
-    lab.write("templates/linux.j2", WIDE.replace("{{ text }}", "x").replace("151", "150").replace("no bgp log", "bgp log"))
+    replacing_nothing = WIDE.replace("151", "150").replace("no bgp log", "bgp log")
+    lab.write("templates/linux.j2", replacing_nothing.replace("{{ text }}", "x"))
     lab.run(PUSH)
     lab.write("templates/linux.j2", "")
     lab.run(PUSH)
@@ -123,7 +124,8 @@ def test_a_change_by_hand_is_not_overwritten(lab):
 
 def test_a_run_does_just_what_its_dry_run_showed(lab):
     before = lab.running("r2")
-    lab.write("templates/linux.j2", "{% for n in routes %}ip route 203.0.113.{{ n }}/32 blackhole\n{% endfor %}")
+    lab.write("templates/linux.j2",
+              "{% for n in routes %}ip route 203.0.113.{{ n }}/32 blackhole\n{% endfor %}")
     script = lab.script("""
         r2 = Network('r2')
         r2.apply(f_drain)
@@ -140,3 +142,17 @@ def test_a_run_does_just_what_its_dry_run_showed(lab):
     assert lab.running("r2") == before
     lab.cli("run", "--expect", "plan.json", script)
     assert "203.0.113.3/32" in lab.running("r2")
+
+
+def test_a_rollback_leaves_what_was_changed_by_hand_meanwhile(lab):
+    by_hand = "ip route 203.0.113.64/26 blackhole\nrouter bgp 65002\n neighbor 192.0.2.50 remote-as 64950"
+    undo_by_hand = "no ip route 203.0.113.64/26 blackhole\nrouter bgp 65002\n no neighbor 192.0.2.50"
+    lab.by_hand("r2", by_hand)
+    expected = lab.running("r2")
+    lab.by_hand("r2", undo_by_hand)
+    lab.write("templates/linux.j2", WIDE.replace("{{ text }}", "x"))
+    task = lab.run(PUSH + "; raise SystemExit(1)", status=4)
+    lab.by_hand("r2", by_hand)
+    lab.cli("task", "rollback", task["id"])
+    assert lab.running("r2") == expected
+    lab.by_hand("r2", undo_by_hand)

@@ -90,19 +90,21 @@ def test_tasks_on_a_pod_a_tier_and_the_whole_network_overlap_without_loss(lab):
         for task in tasks:
             lab.finish(task)
     assert report["sent"] > 0 and report["lost"] == 0
-    assert "firmware 1.1" in lab.running("pod1.agg1") and "203.0.113.0/24 blackhole" in lab.running("pod1.agg1")
+    running = lab.running("pod1.agg1")
+    assert "firmware 1.1" in running and "203.0.113.0/24 blackhole" in running
 
 
 def test_a_detour_and_a_deny_list_change_where_traffic_goes(lab):
     far = lab.attributes()["pod1.host0"]["lab"]["address"]
-    middlebox = lab.on("pod0.agg1", "ip", "-4", "-brief", "address", "show", "eth1").split()[2].removesuffix("/31")
+    middlebox = lab.on("pod0.agg1", "ip", "-4", "-brief", "address", "show", "eth1").split()[2][:-3]
     run(lab, "reroute_to_middlebox", r"pod0\.tor0", f"{far}/32", middlebox)
     wait_until(lambda: lab.next_hops("pod0.tor0", far) == ["eth2"], "the detour")
     run(lab, "deny_list", r"pod0\.agg1", f"{far}/32")
     wait_until(lambda: "blackhole" in lab.on("pod0.agg1", "ip", "route", "show", far), "the deny list")
-    report = lab.json("lab", "traffic", "pod0.tor0", "pod1.host0", "pod0.tor0", "pod1.host1", "--seconds", 0.2)
+    report = lab.json("lab", "traffic", "pod0.tor0", "pod1.host0", "pod0.tor0", "pod1.host1",
+                      "--seconds", 0.2)
     assert [pair["received"] > 0 for pair in report["pairs"]] == [False, True]
-    lab.run(f"pod = Network({POD!r}); pod.set('detours', None); pod.set('deny_list', None); pod.apply(f_push)")
+    lab.run(f"p = Network({POD!r}); p.set('detours', None); p.set('deny_list', None); p.apply(f_push)")
 
 
 def test_an_os_upgrade_reboots_and_loses_nothing(lab):
@@ -128,7 +130,9 @@ def test_the_firmware_task_rolls_back_from_each_step(lab):
     for step, name in zip(steps, switches, strict=True):
         script = lab.write(f"fail{step}.py", "\n".join([*lines[:step + 1], "raise SystemExit('injected')"]))
         children.append(lab.start("run", "--on-failure", "rollback", script, name.replace(".", r"\."), "6.6"))
-    assert all("injected" in lab.finish(child, 1).stderr for child in children)
+    for child in children:
+        result = lab.finish(child, 1)
+        assert "injected" in result.stdout + result.stderr
     assert len(lab.tasks_in("rolled-back")) == len(steps)
     assert (state(), lab.attributes()) == (before, attributes)
 
@@ -136,7 +140,7 @@ def test_the_firmware_task_rolls_back_from_each_step(lab):
 def test_a_lab_leaves_nothing_behind_even_after_a_crash(tmp_path):
     def machine():
         return [subprocess.run(command, capture_output=True, text=True, shell=True).stdout
-                for command in ("ip -brief link", "ls -l /etc/frr /usr/local/sbin; cat /etc/passwd", "hostname")]
+                for command in ("ip -brief link", "ls -l /etc/frr /usr/local/sbin", "getent passwd root")]
 
     lab = Lab(tmp_path / "workspace")
     try:

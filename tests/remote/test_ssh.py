@@ -30,7 +30,8 @@ def lab(tmp_path_factory):
                 """, password)
         # The lab's own way in, without its key.
         lines = (lab.path / ".interlock/lab/ssh_config").read_text().splitlines(keepends=True)
-        lab.write("ssh_config", "Host r1 r2\n" + "".join(line for line in lines if line.startswith(("Proxy", "Kex"))))
+        way_in = "".join(line for line in lines if line.startswith(("Proxy", "Kex")))
+        lab.write("ssh_config", "Host r1 r2\n" + way_in)
         lab.write("known_hosts", (lab.path / ".interlock/lab/known_hosts").read_text())
         yield lab
     finally:
@@ -49,7 +50,8 @@ def whoami(lab, status=0, env=ENVIRONMENT):
 
 
 def logins(lab, device="r1"):
-    return [line for line in lab.on(device, "cat", "/var/log/sshd.log").splitlines() if "password for" in line]
+    log = lab.on(device, "cat", "/var/log/sshd.log")
+    return [line for line in log.splitlines() if "password for" in line]
 
 
 def test_a_password_logs_in_once_for_many_calls(lab):
@@ -93,7 +95,7 @@ def test_the_callers_agent_is_used(lab, tmp_path):
 
 
 def children(pid):
-    return [int(child) for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()]
+    return " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
 
 
 def test_connections_are_capped_and_go_with_the_server(lab):
@@ -117,7 +119,8 @@ def test_a_planted_password_is_found_nowhere(lab):
          neighbor 10.0.0.2 remote-as 65002
          neighbor 10.0.0.2 password {{ phrase }}
         """)
-    lab.write("functions/arguments.yaml", "kind: test\nrun: {linux: 'echo {{ phrase }}; cat /proc/[0-9]*/cmdline'}")
+    lab.write("functions/arguments.yaml",
+              "kind: test\nrun: {linux: 'echo {{ phrase }}; cat /proc/[0-9]*/cmdline'}")
     script = lab.script("""
         r1 = Network('r1')
         r1.set('phrase', 'secret:env:JUMP_PASSWORD')
@@ -131,7 +134,8 @@ def test_a_planted_password_is_found_nowhere(lab):
     assert f"password {JUMP_PASSWORD}" in lab.startup("r1")
 
     found = "".join(result.stdout + result.stderr for result in results).encode()
-    found += b"".join(Path(f"/proc/{pid}/cmdline").read_bytes() for pid in children(lab.json("status")["pid"]))
+    for pid in children(lab.json("status")["pid"]):
+        found += Path(f"/proc/{pid}/cmdline").read_bytes()
     found += b"".join(path.read_bytes() for path in (lab.path / ".interlock").rglob("*") if path.is_file())
     assert b"description ********" in found
     assert b"planted" not in found.replace(b"test_a_planted", b"")

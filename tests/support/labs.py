@@ -38,7 +38,8 @@ class Lab(Workspace):
     def next_hops(self, device, address):
         """The interfaces that the device's kernel sends an address's packets out of."""
         routes = json.loads(self.on(device, "ip", "-json", "route", "show", address))
-        return sorted(hop["dev"] for route in routes for hop in route.get("nexthops", [route]) if "dev" in hop)
+        hops = [hop for route in routes for hop in route.get("nexthops", [route])]
+        return sorted(hop["dev"] for hop in hops if "dev" in hop)
 
     def copy_case_studies(self, k):
         shutil.copytree(CASE_STUDIES, self.path, dirs_exist_ok=True)

@@ -6,5 +6,6 @@ from interlock import Network, f_ping_test, f_push
 
 switch, prefix, middlebox = Network(sys.argv[1]), sys.argv[2], sys.argv[3]
 switch.apply(f_ping_test, target=middlebox)
-switch.set("detours", {name: {**(old or {}), prefix: middlebox} for name, old in switch.get("detours").items()})
+detours = switch.get("detours")
+switch.set("detours", {name: {**(old or {}), prefix: middlebox} for name, old in detours.items()})
 switch.apply(f_push)

@@ -44,7 +44,8 @@ class Renderer:
         template = self._template(order)
         fixed = {"device": device, "args": arguments, "owns": owns}
         usual = {"host": device, "inventory_hostname": name, **template.globals}
-        layers: list[Any] = [fixed, arguments, device, usual]
+        tree = View(scope, {"config": json.loads(order["config"])}, None)
+        layers: list[Any] = [fixed, arguments, device, tree, usual]
         variables: Any = ChainMap(*layers)
 
         # A shared context reads only the variables that the template names, and so only those secrets.

@@ -47,7 +47,7 @@ class Scope:
             return [self.convert(name, item) for item in value]
         if isinstance(value, dict):
             if "$unresolved" in value:
-                return Unusable(f"the attribute {name} was not resolved by the import: {value['$unresolved']}")
+                return Unusable(f"{name} was not resolved by the import: {value['$unresolved']}")
             return {self.text(name, key): self.convert(name, item) for key, item in value.items()}
         return value
 
@@ -70,7 +70,8 @@ class View(Mapping[str, Any]):
     Each is an item of the view, and of its item `attributes`, where no fixed name hides it.
     """
 
-    def __init__(self, scope: Scope, stored: dict[str, Any], fixed: dict[str, Any] | None, peer: str = "") -> None:
+    def __init__(self, scope: Scope, stored: dict[str, Any], fixed: dict[str, Any] | None,
+                 peer: str = "") -> None:
         self._scope = scope
         self._stored = stored
         self._peer = peer
