@@ -11,13 +11,13 @@ import resource
 import shutil
 import statistics
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-INTERLOCK = os.environ["INTERLOCK"]
+from harness import PROGRAM, command, scratch_workspace
+
 FAT_TREE = Path(__file__).resolve().parent.parent / "examples/case-studies/fat_tree.py"
 ROUNDS = 3
 PR_SET_CHILD_SUBREAPER = 36
@@ -43,10 +43,10 @@ class Cost(NamedTuple):
     cpu: float
 
 
-def run(folder: Path, *command: str) -> str:
-    done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+def run(folder: Path, *words: str) -> str:
+    done = subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode != 0:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
+        raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
 
 
@@ -73,7 +73,7 @@ def measure(change: Callable[[str], object], note: str, server: int) -> Cost:
 
 
 def compare(folder: Path, routers: list[str], tools: dict[str, Callable[[str], object]]) -> None:
-    server = json.loads(run(folder, INTERLOCK, "--json", "status"))["pid"]
+    server = command("-C", folder, "status")["pid"]
     # Ansible's ssh masters leave their parents. They then become this process's children, and are counted.
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     costs = {}
@@ -81,7 +81,7 @@ def compare(folder: Path, routers: list[str], tools: dict[str, Callable[[str], o
         first, *later = (measure(change, f"change-{number}-{turn}", server) for turn in range(1 + ROUNDS))
         for router in routers:
             last = f"change-{number}-{ROUNDS}"
-            run(folder, INTERLOCK, "lab", "exec", router, "grep", last, "/etc/frr/frr.conf")
+            run(folder, PROGRAM, "lab", "exec", router, "grep", last, "/etc/frr/frr.conf")
         warm = costs[name] = Cost(statistics.median(cost.wall for cost in later),
                                   statistics.median(cost.cpu for cost in later))
         print(f"{name:16} {warm.wall:6.2f} s, {warm.cpu:6.2f} s of controller CPU"
@@ -93,9 +93,9 @@ def compare(folder: Path, routers: list[str], tools: dict[str, Callable[[str], o
 
 
 def benchmark(folder: Path) -> None:
-    run(folder, INTERLOCK, "run", str(FAT_TREE), "6")
+    run(folder, PROGRAM, "run", str(FAT_TREE), "6")
     start = time.monotonic()
-    lab = json.loads(run(folder, INTERLOCK, "--json", "lab", "up"))
+    lab = command("-C", folder, "lab", "up")
     routers = [device["name"] for device in lab["devices"] if device["role"] == "router"]
     print(f"lab up: {len(routers)} routers and {len(lab['devices']) - len(routers)} hosts, "
           f"with routes settled, in {time.monotonic() - start:.1f} s (target 60 s)")
@@ -110,7 +110,7 @@ def benchmark(folder: Path) -> None:
         (folder / f"{module}.yaml").write_text(json.dumps([{"hosts": "all", "tasks": [{module: COMMAND}]}]))
         return lambda note: run(folder, "ansible-playbook", f"{module}.yaml", "-e", f"note={note}")
 
-    compare(folder, routers, {"interlock": lambda note: run(folder, INTERLOCK, "run", "change.occam", note),
+    compare(folder, routers, {"interlock": lambda note: run(folder, PROGRAM, "run", "change.occam", note),
                               "ansible command": ansible("command"), "ansible raw": ansible("raw")})
 
 
@@ -118,14 +118,11 @@ def main() -> None:
     if os.geteuid() != 0 or not shutil.which("ansible-playbook"):
         print("routers: skipped, since it needs root and ansible-core")
         return
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        run(folder, INTERLOCK, "init", ".")
+    with scratch_workspace(simulated=False) as folder:
         try:
             benchmark(folder)
         finally:
-            run(folder, INTERLOCK, "lab", "down")
-            run(folder, INTERLOCK, "stop")
+            run(folder, PROGRAM, "lab", "down")
 
 
 if __name__ == "__main__":

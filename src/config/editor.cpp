@@ -63,8 +63,8 @@ void Editor::propose(const Edit& edit, Json details) {
   reply_.commands = mask_passwords(text);
   running();
   Json plan = {{"write", remote::random_word()}, {"lines", Json::array()}};
-  for (const Line& line : edit.gone) plan["lines"].push_back(to_ascii(line));
-  for (const Line& line : edit.additions) plan["lines"].push_back(to_ascii(line));
+  for (const Line& line : edit.gone) plan["lines"].push_back(to_ascii(mask(line)));
+  for (const Line& line : edit.additions) plan["lines"].push_back(to_ascii(mask(line)));
   reply_.saved = fmt::format("{}{}{}", to_ascii(shown_), kBeforePlan, to_text(plan));
   reply_.proposal = to_text(details);
   if (!is_dry_run()) return;
@@ -114,8 +114,8 @@ void Editor::undo() {
   if (note.contains("last") && note["last"].at("write") == plan.at("write")) {
     const LineTest changed =
         in_footprint(note["last"].at("lines"), [&](std::string_view line) { return mask(line); });
-    concerned = [changed, exact = LineSet(planned.begin(), planned.end())](const Line& line) {
-      return exact.contains(line) || changed(line);
+    concerned = [this, changed, exact = LineSet(planned.begin(), planned.end())](const Line& line) {
+      return exact.contains(mask(line)) || changed(line);
     };
   }
   restore(without_write(running(), before, concerned, dialect_));

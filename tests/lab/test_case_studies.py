@@ -52,17 +52,23 @@ def is_loading(lab):
 
 
 def test_an_upgrade_and_a_turn_up_of_one_switch_lose_nothing(lab):
+    def carries_traffic():
+        [row] = lab.json("lab", "traffic", "--watch", SWITCH, "--seconds", 0.1)["intervals"]
+        return row["forwarded"][SWITCH] > 0
+
     turn_down_a_link(lab)
+    wait_until(carries_traffic, "the neighbours to use the switch again")
     with lab.traffic("--watch", SWITCH, "--interval", 0.25) as report:
         upgrade = start(lab, "upgrade_data_plane", SWITCH.replace(".", r"\."), "ecmp-2")
         wait_until(lambda: is_loading(lab) or upgrade.poll() is not None, "the upgrade to be under way")
         turn_up = start(lab, "turn_up_links", r"pod0\.agg0|core0")
         lab.finish(upgrade)
         assert "wait" in lab.finish(turn_up).stderr
+        wait_until(carries_traffic, "the neighbours to use the switch again")
     assert lab.on(SWITCH, "cat", "/etc/data-plane") == "ecmp-2\n"
     assert "shutdown" not in lab.running(SWITCH)
     forwarded = [row["forwarded"][SWITCH] for row in report["intervals"]]
-    assert forwarded[0] > 0 and 0 in forwarded and forwarded[-1] > 0
+    assert forwarded[0] > 0 and 0 in forwarded
     assert report["sent"] > 0 and report["lost"] == 0
 
 
