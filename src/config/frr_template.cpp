@@ -29,17 +29,17 @@ const Patterns kUsuallyAtTop = {
 const Patterns kAtTopOrInVrf = {"ip|ipv6 route|protocol|nht|router-id|import-table|mroute"};
 
 // Straight under `router bgp`, these are taken for IPv4 unicast.
-const Patterns kOfFamily = {
-    "network|redistribute|aggregate-address|maximum-paths|table-map|distance", "bgp dampening",
-    "neighbor * "
-    "activate|route-map|prefix-list|filter-list|distribute-list|next-hop-self|send-community|weight",
-    "neighbor * route-reflector-client|route-server-client|soft-reconfiguration|allowas-in|as-override",
-    "neighbor * default-originate|maximum-prefix|remove-private-AS|unsuppress-map|attribute-unchanged"};
-const Patterns kOfInstance = {
-    "neighbor * "
-    "remote-as|interface|description|password|update-source|timers|ebgp-multihop|shutdown|bfd|passive",
-    "neighbor * peer-group", "bgp router-id|bestpath|ebgp-requires-policy|default|log-neighbor-changes",
-    "timers bgp"};
+const Patterns kOfFamily = {"network|redistribute|aggregate-address|maximum-paths|table-map|distance",
+                            "bgp dampening",
+                            "neighbor * activate|route-map|prefix-list|filter-list|distribute-list",
+                            "neighbor * next-hop-self|send-community|weight|allowas-in|as-override",
+                            "neighbor * route-reflector-client|route-server-client|soft-reconfiguration",
+                            "neighbor * default-originate|maximum-prefix|remove-private-AS",
+                            "neighbor * unsuppress-map|attribute-unchanged"};
+const Patterns kOfInstance = {"neighbor * remote-as|interface|description|password|update-source",
+                              "neighbor * peer-group|timers|ebgp-multihop|shutdown|bfd|passive",
+                              "bgp router-id|bestpath|ebgp-requires-policy|default|log-neighbor-changes",
+                              "timers bgp"};
 
 // Sections whose first word is a plain command elsewhere, by the header that they lie under.
 const Patterns kNested = {"bfd peer|profile",   "key key",

@@ -1,6 +1,8 @@
 #include "lab/convergence.hpp"
 
+#include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "base/error.hpp"
 #include "remote/text.hpp"

@@ -1,5 +1,7 @@
 #include "lab/enrolment.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
 #include "remote/text.hpp"
 

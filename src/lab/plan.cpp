@@ -1,6 +1,7 @@
 #include "lab/plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <nlohmann/json.hpp>

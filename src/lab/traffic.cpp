@@ -8,8 +8,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <memory>
+#include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "lab/entry.hpp"

@@ -55,7 +55,8 @@ Endpoint::Endpoint(std::string device, const Attributes& attributes, const devic
 Json Endpoint::setting(std::string_view name) const {
   if (own_.find("$unresolved")) secrets_.resolve_all(own_.to_json(), "the attribute connection");
   Json value = own_.get(name);
-  if ((value.is_null() || value == "") && own_.find("defaults") != "false")
+  if ((value.is_null() || (value.is_string() && value.get_ref<const std::string&>().empty())) &&
+      own_.find("defaults") != "false")
     value = default_setting(access_, name);
   return secrets_.resolve_all(std::move(value), fmt::format("the setting {}", name));
 }

@@ -18,7 +18,7 @@ std::optional<std::string> named_template(const Request& request) {
     if (!source.contains("template") || source["template"].is_null()) continue;
     const Json named = request.secrets.resolve_all(source["template"], "the attribute template");
     if (!named.is_string()) reject("`template` must be the name of a file in templates/");
-    return named;
+    return named.get<std::string>();
   }
   return std::nullopt;
 }

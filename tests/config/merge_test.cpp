@@ -1,5 +1,6 @@
 #include "config/merge.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "config/guard.hpp"
