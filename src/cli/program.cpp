@@ -13,7 +13,8 @@
 namespace interlock::cli {
 namespace {
 
-// CLI11 splits a word in brackets, such as the pattern [a,b], into a list. A mark at its end hides it from that.
+// CLI11 splits a word in brackets, such as the pattern [a,b], into a list. A mark at its end hides it from
+// that.
 constexpr char kWholeWord = '\x01';
 
 std::string without_mark(std::string word) {
@@ -21,7 +22,8 @@ std::string without_mark(std::string word) {
   return word;
 }
 
-CLI::Option* bind_option(CLI::App& app, const std::string& name, Command::Target target, const std::string& help) {
+CLI::Option* bind_option(CLI::App& app, const std::string& name, Command::Target target,
+                         const std::string& help) {
   const auto bind = [&]<typename T>(T* value) {
     if constexpr (std::is_same_v<T, bool>) {
       return app.add_flag(name, *value, help);

@@ -160,7 +160,7 @@ Async<> Application::propose() {
   const FanOut::Complete complete = [&](std::size_t index, device::Call& call) {
     add_links(index, call);
     const auto earlier = restored.find(call.device);
-    if (!function_.run.empty())
+    if (is_users(function_))
       call.restored = earlier != restored.end() ? earlier->second : call.record.attributes;
     if (!task_.options.dry_run) return;
     call.operation = "dry-run";

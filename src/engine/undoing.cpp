@@ -128,7 +128,7 @@ Async<> undo_on_devices(Core& core, Task& task, const Undo& undo, const Caller& 
   const auto restored = attributes_to_restore(task, undo.step, undo.devices);
   const FanOut::Complete complete = [&](std::size_t /*index*/, device::Call& call) {
     const auto earlier = restored.find(call.device);
-    if (!targets.fan_out.job().function.run.empty()) {
+    if (is_users(targets.fan_out.job().function)) {
       call.restored = earlier != restored.end() ? earlier->second : call.record.attributes;
     }
     call.saved = std::ranges::lower_bound(done, call.device, {}, &Attempt::device)->saved;
@@ -176,9 +176,14 @@ Async<> run_plan(Core& core, Task& task, const std::vector<Undo>& plan, const Ca
   }
 }
 
+bool is_users(const device::Function& function) {
+  return !function.run.empty() ||
+         (function.kind == Kind::push && function.name != "push" && function.name != "sync_to");
+}
+
 TextMap<network::Attributes> attributes_to_restore(const Task& task, std::size_t step, const Names& devices) {
   const std::deque<Step>& steps = task.log.steps();
-  if (steps[step].kind != Kind::push || task.caller.library->function(steps[step].op).run.empty()) return {};
+  if (steps[step].kind != Kind::push || !is_users(task.caller.library->function(steps[step].op))) return {};
   TextMap<std::size_t> last_run;
   for (std::size_t earlier = 0; earlier < step; ++earlier) {
     if (steps[earlier].role != Step::Role::work || steps[earlier].op != steps[step].op) continue;

@@ -14,6 +14,9 @@ std::vector<rollback::Undo> remaining_plan(const Log& log);
 Async<> run_plan(Core& core, Task& task, const std::vector<rollback::Undo>& plan, const Caller& caller,
                  bool assume_ended);
 
+// Whether a user's file or driver may be what runs the function, in which case calls carry Call::restored.
+bool is_users(const device::Function& function);
+
 // For a user's push, which is undone by running it again: the attributes that it last ran with on each
 // device, or else those that the task found. Leaves out devices that the task added, and is empty for any
 // other step.
