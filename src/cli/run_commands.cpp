@@ -66,22 +66,6 @@ Json task_fields(const RunOptions& options) {
   return fields;
 }
 
-int status_of_task(const Json& task) {
-  const std::optional<Error> failure = client::failure_of(task);
-  return failure ? exit_status(failure->kind()) : kDone;
-}
-
-int report_run(const Console& console, const Json& task) {
-  const std::optional<Error> failure = client::failure_of(task);
-  // Bad input is reported where every command reports it, and a failure is not lost in a stream of JSON.
-  const bool as_message = failure && (console.json || task["state"] == "aborted");
-  if (as_message) say(fmt::format("interlock: {}", failure->what()));
-  console.result(task, [&] {
-    return as_message && task["failures"].size() <= 1 ? std::string() : describe_result(task);
-  });
-  return status_of_task(task);
-}
-
 // One task for each batch, until all are done or one is not clean.
 int run_rollout(const Console& console, client::Client& client, const Script& script, Json fields) {
   Json ids = Json::array();
@@ -91,7 +75,7 @@ int run_rollout(const Console& console, client::Client& client, const Script& sc
     const std::size_t remaining = task["batch"]["remaining"];
     if (status_of_task(task) != kDone || remaining == 0) {
       task["batches"] = ids;
-      const int status = report_run(console, task);
+      const int status = report_task(console, task);
       if (status != kDone && !task["batch"]["devices"].empty()) {
         say(fmt::format(
             "The rollout stopped with {} not begun. Once task {} has ended, run it again with --resume {}.",
@@ -117,13 +101,13 @@ int run_task(const RunOptions& options, const Console& console) {
     Json rehearsal = fields;
     rehearsal["dry_run"] = true;
     const Json rehearsed = run_script(console, client, {script.command, true}, rehearsal);
-    if (status_of_task(rehearsed) != kDone) return report_run(console, rehearsed);
+    if (status_of_task(rehearsed) != kDone) return report_task(console, rehearsed);
   }
   const Json task = run_script(console, client, script, fields);
   if (options.save && status_of_task(task) == kDone) {
     write_file(*options.save, Json({{"effects", task["effects"]}}).dump(2) + "\n");
   }
-  return report_run(console, task);
+  return report_task(console, task);
 }
 
 struct ExecOptions {

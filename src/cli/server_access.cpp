@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "cli/task_text.hpp"
 
 namespace interlock::cli {
 
@@ -13,6 +14,22 @@ client::Client connect(const Console& console) {
 void print_answer(const Console& console, const std::string& answer, std::string (*text)(const Json&)) {
   print(console.json ? answer : printable(text(Json::parse(answer))));
   if (console.json) print("\n");
+}
+
+int status_of_task(const Json& task) {
+  const std::optional<Error> failure = client::failure_of(task);
+  return failure ? exit_status(failure->kind()) : kDone;
+}
+
+int report_task(const Console& console, const Json& task) {
+  const std::optional<Error> failure = client::failure_of(task);
+  // Bad input is reported where every command reports it, and a failure is not lost in a stream of JSON.
+  const bool as_message = failure && (console.json || task["state"] == "aborted");
+  if (as_message) say(fmt::format("interlock: {}", failure->what()));
+  console.result(task, [&] {
+    return as_message && task["failures"].size() <= 1 ? std::string() : describe_result(task);
+  });
+  return status_of_task(task);
 }
 
 void DeviceChoice::add_filter_options(Command& command) {

@@ -16,6 +16,10 @@ client::Client connect(const Console& console);
 // Prints an answer that is JSON text already: as it is under --json, else as `text` puts it.
 void print_answer(const Console& console, const std::string& answer, std::string (*text)(const Json&));
 
+// The exit status that an ended task's report amounts to. report_task() also prints it.
+int status_of_task(const Json& task);
+int report_task(const Console& console, const Json& task);
+
 // The options --where and --group, beside a pattern.
 struct DeviceChoice {
   std::string pattern = ".*";

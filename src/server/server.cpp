@@ -38,7 +38,7 @@ Router all_routes() {
   add_import_routes(router);
   add_config_routes(router);
   add_service_routes(router);
-  add_plan_routes(router);
+
   add_rule_routes(router);
   add_sim_routes(router);
   router.get("/status", show_status);

@@ -42,7 +42,7 @@ void start_services(Services& services);
 void add_config_routes(Router& router);
 void add_import_routes(Router& router);
 void add_inventory_routes(Router& router);
-void add_plan_routes(Router& router);
+
 void add_rule_routes(Router& router);
 void add_service_routes(Router& router);
 void add_sim_routes(Router& router);

@@ -49,7 +49,9 @@ void write_record(Database& database, const RecordRow& row) {
   database.run(table.write, row.key, row.record->attributes.text(), row.record->notes.text());
 }
 
-void write_batch(Database& database, const Batch& batch) {
+// Says whether it wiped what a task had saved.
+bool write_batch(Database& database, const Batch& batch) {
+  bool wiped = false;
   for (const JournalRow* row : batch.journal) {
     database.run("REPLACE INTO journal VALUES (?, ?, ?)", row->task, row->sequence, row->entry);
     if (!row->saved.empty())
@@ -57,7 +59,7 @@ void write_batch(Database& database, const Batch& batch) {
   }
   for (const TaskRow& row : batch.tasks) {
     database.run("REPLACE INTO tasks VALUES (?, ?, ?)", row.id, row.open, row.summary);
-    if (!row.open) database.run("DELETE FROM saved WHERE task = ?", row.id);
+    if (!row.open) wiped |= database.query("DELETE FROM saved WHERE task = ? RETURNING 1", row.id).next();
   }
   for (const RecordRow& row : batch.records) write_record(database, row);
   for (const auto& [device, task] : batch.mentions) {
@@ -68,6 +70,7 @@ void write_batch(Database& database, const Batch& batch) {
       database.run("INSERT OR IGNORE INTO libraries VALUES (?, ?, ?)", digest, path, content);
     }
   }
+  return wiped;
 }
 
 std::vector<TaskRow> task_rows(Database::Rows&& rows) {
@@ -161,6 +164,9 @@ class SqliteStore final : public Store {
     Done done;
   };
 
+  // How long the store must be idle before it empties its log.
+  static constexpr std::chrono::milliseconds kPause{10};
+
   void write_until(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (changed_.wait(lock, stop, [&] { return !queue_.empty(); })) {
@@ -170,6 +176,20 @@ class SqliteStore final : public Store {
       lock.lock();
       unfinished_ -= group.size();
       changed_.notify_all();
+      if (!log_has_secrets_ || changed_.wait_for(lock, stop, kPause, [&] { return !queue_.empty(); }))
+        continue;
+      lock.unlock();
+      empty_log();
+      lock.lock();
+    }
+  }
+
+  // What has been wiped from the database stays in SQLite's log until that is emptied or written over.
+  void empty_log() {
+    try {
+      Database::Rows busy = writer_.query("PRAGMA wal_checkpoint(TRUNCATE)");
+      log_has_secrets_ = busy.next() && busy.integer(0) != 0;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is tried again after the next write.
     }
   }
 
@@ -177,7 +197,7 @@ class SqliteStore final : public Store {
     std::optional<std::string> failure;
     try {
       writer_.transact([&] {
-        for (const Queued& queued : group) write_batch(writer_, *queued.batch);
+        for (const Queued& queued : group) log_has_secrets_ |= write_batch(writer_, *queued.batch);
       });
     } catch (const Error& error) {
       failure = error.what();
@@ -198,6 +218,7 @@ class SqliteStore final : public Store {
   std::condition_variable_any changed_;
   std::vector<Queued> queue_;
   std::size_t unfinished_ = 0;
+  bool log_has_secrets_ = false;
   std::jthread thread_;
 };
 

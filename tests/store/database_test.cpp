@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <unistd.h>
+
 #include <array>
 
 #include "store/sqlite_store.hpp"
@@ -52,6 +54,8 @@ TEST(SqliteStore, WipesWhatWasSavedWhenItsTaskEnds) {
     EXPECT_EQ(store->journal(1).at(0).saved, row.saved);
     write({.tasks = {{1, false, "{}"}}});
     EXPECT_EQ(store->journal(1).at(0).saved, "");
+    for (int i = 0; i < 6000 && !read_file(folder / "db-wal").empty(); ++i) ::usleep(10'000);
+    EXPECT_EQ(read_file(folder / "db-wal"), "");
   }
   EXPECT_EQ(read_file(folder / "db").find("hunter2"), std::string::npos);
 }
