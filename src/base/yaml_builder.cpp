@@ -117,6 +117,8 @@ class YamlDocument::Builder {
     const auto& scalar = event.data.scalar;
     const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length);
     cell.kind = scalar_kind(text, view_of(scalar.tag), scalar.style == YAML_PLAIN_SCALAR_STYLE);
+    if (cell.kind == Kind::tagged && text.empty() && scalar.style == YAML_PLAIN_SCALAR_STYLE)
+      refuse(cell, "this tag has no value after it; a value that starts with ! needs quotes");
     cell.begin = document_.texts_.size();
     cell.size = text.size();
     document_.texts_ += text;

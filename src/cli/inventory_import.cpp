@@ -24,6 +24,7 @@ struct ImportOptions {
   bool dry_run = false;
   bool prune = false;
   bool overwrite = false;
+  bool trust_references = false;
 };
 
 std::string netbox_token(const ImportOptions& options) {
@@ -38,6 +39,13 @@ std::string source_name(const std::string& location, const workspace::Workspace&
   const Path path = weakly_canonical(absolute(Path(location)));
   const Path inside = path.lexically_relative(canonical(workspace.root()));
   return *inside.begin() == ".." ? path : inside;
+}
+
+formats::Trust trust_in(const ImportOptions& options, const workspace::Workspace& workspace) {
+  if (options.trust_references) return formats::Trust::granted;
+  const bool own =
+      !formats::is_url(options.location) && Path(source_name(options.location, workspace)).is_relative();
+  return own ? formats::Trust::own_file : formats::Trust::none;
 }
 
 // The server's report, with what the reader had to say, and the task.
@@ -62,9 +70,10 @@ std::string full_report(formats::JsonView report, const formats::Inventory& read
 // `fields` are for the task, and gain `retry_of` for any further attempt.
 void attempt_import(const ImportOptions& options, const Console& console, Json& fields) {
   const auto workspace = workspace::Workspace::find(console.folder);
-  importer::Request request = {
-      options.source.value_or(source_name(options.location, workspace)), options.prune, options.overwrite,
-      formats::read_inventory(options.location, options.format, netbox_token(options))};
+  importer::Request request = {options.source.value_or(source_name(options.location, workspace)),
+                               options.prune, options.overwrite,
+                               formats::read_inventory(options.location, options.format,
+                                                       netbox_token(options), trust_in(options, workspace))};
   fields["arguments"] = Json::array({request.source});
   client::Client client = connect(console);
   const std::int64_t id = client.begin_task(fields);
@@ -120,6 +129,8 @@ void add_import_command(Command& inventory) {
       .option("--dry-run", &options->dry_run, "Show each change, and make none")
       .option("--prune", &options->prune, "Remove the devices that this source no longer lists")
       .option("--overwrite", &options->overwrite, "Replace values that tasks have changed")
+      .option("--trust-references", &options->trust_references,
+              "Follow secret references in NetBox, or in files outside the workspace")
       .option("--source", &options->source,
               "The name by which later imports know this source (default: its path)")
       .option("--token-file", &options->token_file,

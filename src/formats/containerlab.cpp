@@ -6,10 +6,12 @@
 
 #include "base/error.hpp"
 #include "base/yaml.hpp"
+#include "formats/connection.hpp"
 #include "formats/containerlab_kinds.hpp"
 #include "formats/containerlab_text.hpp"
 #include "formats/files.hpp"
 #include "formats/readers.hpp"
+#include "formats/references.hpp"
 
 namespace interlock::formats {
 namespace {
@@ -106,6 +108,22 @@ Device lab_node(const YamlNode& lab, std::string_view name, const YamlNode& node
   return device;
 }
 
+// A login that holds one of this machine's variables would send it to a host that the topology chose. Shorter
+// values are no secrets, and turn up by chance.
+void withhold_variables(Device& device, const std::set<std::string>& values) {
+  constexpr std::size_t kShortestSecret = 6;
+  for (const auto& member : device.attributes) {
+    const std::string name = member.name();
+    if (name != "connection" && !is_connection_setting(name)) continue;
+    const auto is_in_setting = [&](const std::string& value) {
+      const std::string json = quote(value);
+      return value.size() >= kShortestSecret &&
+             member.value.find(json.substr(1, json.size() - 2)) != std::string_view::npos;
+    };
+    if (std::ranges::any_of(values, is_in_setting)) device.unresolved.set(name, quote(kUntrustedReason));
+  }
+}
+
 // Either "node:port" or a mapping, whose other fields go to `attributes` behind `side`.
 Link::End lab_endpoint(const YamlNode& endpoint, std::string_view side, ObjectBuilder& attributes) {
   if (!endpoint.is_mapping()) {
@@ -154,7 +172,8 @@ void add_lab_link(const YamlNode& entry, const std::unordered_set<std::string_vi
 }  // namespace
 
 void read_containerlab(const Path& path, Inventory& inventory) {
-  const YamlDocument document(expand_topology(read_source(path), path.string(), own_environment()),
+  std::set<std::string> variables;
+  const YamlDocument document(expand_topology(read_source(path), path.string(), own_environment(), variables),
                               path.string());
   const YamlNode lab = document.root();
   if (!lab["topology"].is_mapping()) lab.reject("a containerlab file needs a `topology` mapping");
@@ -164,7 +183,9 @@ void read_containerlab(const Path& path, Inventory& inventory) {
       node.key.reject("this node's name depends on a variable that is not set");
     }
     nodes.insert(node.name);
-    inventory.add(lab_node(lab, node.name, node.value), node.key.where());
+    Device device = lab_node(lab, node.name, node.value);
+    if (!inventory.trusted && !variables.empty()) withhold_variables(device, variables);
+    inventory.add(std::move(device), node.key.where());
   }
   for (const YamlNode& entry : lab["topology"]["links"].items("links")) add_lab_link(entry, nodes, inventory);
 }

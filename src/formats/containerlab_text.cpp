@@ -27,7 +27,8 @@ std::optional<std::string_view> variable_value(std::string_view expression, cons
   return has_default ? std::optional(rest.substr(1)) : std::nullopt;
 }
 
-void append_expanded(std::string& out, std::string_view line, const Environment& environment) {
+void append_expanded(std::string& out, std::string_view line, const Environment& environment,
+                     std::set<std::string>& taken) {
   for (std::size_t dollar = 0; (dollar = line.find('$')) != std::string_view::npos;) {
     out += line.substr(0, dollar);
     line.remove_prefix(dollar + 1);
@@ -37,6 +38,7 @@ void append_expanded(std::string& out, std::string_view line, const Environment&
     const auto value = variable_value(expression, environment);
     out += value.value_or("$");
     if (value) {
+      if (environment.contains(std::string(variable_at(expression)))) taken.emplace(*value);
       line.remove_prefix(expression.size() + (braced ? 2 : 0));
     } else if (line.starts_with('$')) {
       line.remove_prefix(1);
@@ -47,7 +49,8 @@ void append_expanded(std::string& out, std::string_view line, const Environment&
 
 }  // namespace
 
-std::string expand_topology(std::string_view text, std::string_view file, const Environment& environment) {
+std::string expand_topology(std::string_view text, std::string_view file, const Environment& environment,
+                            std::set<std::string>& taken) {
   std::string out;
   text = utf8_text(text, file);
   for (std::size_t number = 1; !text.empty(); ++number) {
@@ -57,7 +60,7 @@ std::string expand_topology(std::string_view text, std::string_view file, const 
           "{}:{}: this topology is a Go template; import what `containerlab deploy --export-rendered` writes",
           file, number);
     }
-    append_expanded(out, line, environment);
+    append_expanded(out, line, environment, taken);
   }
   return out;
 }

@@ -12,13 +12,15 @@ void hide_passwords(Secrets& secrets, Attributes& attributes, const Attributes& 
   hidden.reserve(attributes.text().size());
   JsonView(attributes).rewrite(hidden, [&](std::string_view name, JsonView value) {
     const bool pending = !unresolved.empty() && unresolved.find(name);
-    secrets.append_hidden(hidden, value, secrets.is_secret(name),
-                          pending ? Secrets::Templates::keep : Secrets::Templates::hide);
+    secrets.append_attribute(hidden, name, value,
+                             pending ? Secrets::Templates::keep : Secrets::Templates::hide);
   });
   if (hidden == attributes.text()) return;
   hidden.shrink_to_fit();
   attributes = Attributes::from_text(std::move(hidden));
 }
+
+}  // namespace
 
 void count_bytes(std::size_t& total, std::size_t more, std::string_view where) {
   total += more;
@@ -26,8 +28,6 @@ void count_bytes(std::size_t& total, std::size_t more, std::string_view where) {
     reject("{}: the resolved values come to more than the limit of {} MiB", where, kMaxInventoryBytes >> 20);
   }
 }
-
-}  // namespace
 
 void Inventory::add(Device device, std::string_view where) {
   if (devices.size() == kMaxDevices) reject("{}: more than the limit of {} devices", where, kMaxDevices);

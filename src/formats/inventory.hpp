@@ -55,7 +55,12 @@ struct Inventory {
   std::vector<Notice> skipped;
   std::vector<Notice> warnings;
   std::size_t bytes = 0;
+  bool renumbers = false;  // Its ids may change when it is saved again, as a graph's do.
+  bool trusted = false;    // It may name this machine's files, variables and secrets.
 };
+
+// Adds to a `total` of resolved values, and throws an `input` error past kMaxInventoryBytes.
+void count_bytes(std::size_t& total, std::size_t more, std::string_view where);
 
 // Lists as unresolved each attribute that holds {{ }} or Ansible Vault text, or `marker` if one is given.
 void note_placeholders(Device& device, std::string_view marker = {}, std::string_view reason = {});

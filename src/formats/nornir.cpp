@@ -88,6 +88,12 @@ Attributes plugin_settings(const Attributes& fields, const Attributes& options) 
   for (const std::string_view field : kNornirFields) settings.set_unless_empty(field, chosen[field]);
   if (plugin->starts_with("nc") || plugin->ends_with("netconf")) settings.set_text("driver", "netconf");
   const JsonView extras = *plugin == "napalm" ? chosen["extras"]["optional_args"] : chosen["extras"];
+  if (*plugin == "netmiko") {
+    // Nornir lets these replace what it made of the fields.
+    for (const std::string_view name : {"host", "port", "username", "password"})
+      settings.set_unless_empty(name, extras[name]);
+    settings.set_unless_empty("platform", extras["device_type"]);
+  }
   if (extras["ssh_config_file"].is_string()) settings.set("ssh_config", extras["ssh_config_file"].json());
   settings.set_unless_empty("known_hosts", extras["alt_key_file"]);
   settings.set_unless_empty("ssh_key", extras.first_of({"key_file", "key_filename", "auth_private_key"}));
@@ -110,6 +116,12 @@ class NornirReader {
 
   void read_hosts() {
     const auto hosts = open(files_.hosts).members("a hosts file");
+    // What is inherited can be far larger than the files, so it is measured before any of it is copied.
+    std::size_t bytes = 0;
+    for (const auto& host : hosts) {
+      const Element& inherited = inherited_from(host.value["groups"].items("groups")).values;
+      count_bytes(bytes, inherited.data.text().size(), files_.hosts.native());
+    }
     inventory_.devices.reserve(hosts.size());
     for (const auto& host : hosts) {
       const Element own = element(host.value, host.name);

@@ -8,6 +8,7 @@
 #include "formats/netbox/live.hpp"
 #include "formats/readers.hpp"
 #include "formats/recognise.hpp"
+#include "formats/references.hpp"
 
 namespace interlock::formats {
 namespace {
@@ -48,12 +49,13 @@ bool is_url(std::string_view location) {
 }
 
 Inventory read_inventory(const std::string& location, const std::string& format,
-                         const std::string& netbox_token) {
-  Inventory inventory = {.format = format};
+                         const std::string& netbox_token, Trust trust) {
+  Inventory inventory = {.format = format, .trusted = trust == Trust::granted};
   if (is_url(location)) {
     if (!format.empty() && !format.starts_with("netbox")) reject("only NetBox can be imported from a URL");
     inventory.format = "netbox-rest";
     read_live_netbox(location, netbox_token, inventory);
+    if (!inventory.trusted) disarm_references(inventory);
     return inventory;
   }
   Path path = location;
@@ -72,7 +74,9 @@ Inventory read_inventory(const std::string& location, const std::string& format,
     reject("{}: cannot tell which kind of inventory this is; give --format, one of {}", location,
            fmt::join(import_formats(), ", "));
   }
+  if (trust == Trust::own_file) inventory.trusted = !inventory.format.starts_with("netbox");
   reader->read(path, inventory);
+  if (!inventory.trusted) disarm_references(inventory);
   return inventory;
 }
 

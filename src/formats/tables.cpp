@@ -44,6 +44,7 @@ std::vector<std::string_view> listed_names(std::string_view cell) {
 }
 
 std::string cell_value(std::string_view name, std::string_view cell) {
+  if (name == "password" || name == "enable_password") return quote(cell);
   if ((cell.starts_with("{\"") && cell.ends_with('}')) || (cell.starts_with('[') && cell.ends_with(']')) ||
       cell == "{}") {
     try {
@@ -53,7 +54,6 @@ std::string cell_value(std::string_view name, std::string_view cell) {
     }
   }
   if (name == "groups") return string_array(listed_names(cell));
-  if (name == "password" || name == "enable_password") return quote(cell);
   std::string value;
   append_typed(value, cell);
   return value;

@@ -34,6 +34,9 @@ class Identifier {
 
   Identities run() {
     gather();
+    // A device that is kept from before a renumbering shares its id with another, whose name then decides.
+    std::ranges::stable_partition(known_[request_.source],
+                                  [this](const Known& known) { return uses_.contains(known.origin.name); });
     match_by_id(known_[request_.source]);
     match_by_name(known_[request_.source]);
     for (const auto& [source, known] : known_) {
@@ -54,10 +57,27 @@ class Identifier {
   std::size_t index(const std::string* device) const { return device - devices_.data(); }
   bool has_own_name(std::size_t row) { return !rows_[row].name.empty() && uses_[rows_[row].name] == 1; }
 
+  // Whether a name has moved to another id. Following the ids would then give one device another's values.
+  bool is_renumbered() {
+    std::unordered_map<std::string_view, std::string_view> id_of;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+      if (has_own_name(row)) id_of.emplace(rows_[row].name, rows_[row].id);
+    }
+    const auto has_moved = [&](const Origin& origin) {
+      const auto now = id_of.find(origin.name);
+      return now != id_of.end() && now->second != origin.id &&
+             (origin.source == request_.source || row_with_id_.contains(origin.id));
+    };
+    return std::ranges::any_of(devices_, [&](const std::string& device) {
+      return std::ranges::any_of(origins_of(*view_.device(device)), has_moved);
+    });
+  }
+
   void gather() {
     for (std::size_t row = 0; row < rows_.size(); ++row) {
       if (!rows_[row].id.empty()) row_with_id_.emplace(rows_[row].id, row);
     }
+    if (request_.inventory.renumbers && is_renumbered()) row_with_id_.clear();
     for (const std::string& device : devices_) {
       for (Origin& origin : origins_of(*view_.device(device))) {
         if (origin.source == request_.source) {

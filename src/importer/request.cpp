@@ -37,7 +37,11 @@ std::string encode(const Request& request) {
   formats::ObjectBuilder secrets;
   for (const auto& [value, key] : request.inventory.secrets.key_by_value) secrets.set_text(key, value);
   out.close(']').key("overwrite").raw(request.overwrite ? "true" : "false");
-  out.key("prune").raw(request.prune ? "true" : "false").key("secrets").raw(secrets.finish().text());
+  out.key("prune").raw(request.prune ? "true" : "false");
+  out.key("renumbers")
+      .raw(request.inventory.renumbers ? "true" : "false")
+      .key("secrets")
+      .raw(secrets.finish().text());
   return out.key("source").string(request.source).close('}').take();
 }
 
@@ -69,6 +73,8 @@ Request decode_request(std::string body) {
       }
     } else if (name == "prune" || name == "overwrite") {
       (name == "prune" ? request.prune : request.overwrite) = value.json() == "true";
+    } else if (name == "renumbers") {
+      request.inventory.renumbers = value.json() == "true";
     } else if (name == "source") {
       request.source = value.text();
     } else {

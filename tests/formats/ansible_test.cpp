@@ -37,6 +37,7 @@ TEST_F(AnsibleSources, NamesTheLineOfAFault) {
       {"r[5:1]", "1: the range [5:1] runs backwards"},
       {"r[01:100]", "1: the range [01:100] is padded"},
       {"r[0:18446744073709551615]", "1: this range expands to more than the limit"},
+      {"a[1:1500000]\nb[1:1500000]", "2: ranges expand to more than the limit"},
       {"r[1:999][1:999][1:999]", "1: this range expands to more than the limit"}};
   for (const auto& [text, fault] : faults) EXPECT_THAT(refusal("a.ini", text), StartsWith("a.ini:" + fault));
   EXPECT_THAT(refusal("hosts", "#!/bin/sh\necho {}"), HasSubstr("it is a script"));
@@ -91,6 +92,40 @@ TEST_F(AnsibleSources, FillsInPlainTemplatesAndListsTheRest) {
   std::vector<std::string> unresolved;
   for (const auto& member : device("r1.lab").unresolved) unresolved.push_back(member.name());
   EXPECT_THAT(unresolved, ElementsAre("ansible_host", "bgp", "circle", "command", "connection", "filtered"));
+}
+
+TEST_F(AnsibleSources, HidesPasswordsHoweverTheyAreNamedOrCopied) {
+  read("inventory.yml", R"(all:
+  hosts:
+    r1:
+      accessToken: planted
+      password_encrypted: planted
+      pins: {passwords: [7319]}
+      tacacs_servers: [{host: t1, key: planted}]
+      snmp: {community: planted}
+      urls: see https://a/ and https://me:planted@b/
+      first: planted
+      second: "{{ first }}"
+      ansible_password: "{{ second }}"
+      logins: [{user: ops, word: planted}]
+      api_password: "{{ logins[0].word }}"
+      root_password: "{{ 'planted' | password_hash('sha512') }}"
+      old_password: "{{ other | d('planted') }}"
+      bgp: {community: "65000:10", key: 5}
+)");
+  EXPECT_THAT(device("r1").attributes.text(), Not(HasSubstr("planted")));
+  EXPECT_EQ(values("r1")["pins"]["passwords"][0], "<7319>");
+  EXPECT_EQ(values("r1")["logins"], R"([{"user": "ops", "word": "<planted>"}])"_json);
+  EXPECT_EQ(values("r1")["tacacs_servers"], R"([{"host": "t1", "key": "<planted>"}])"_json);
+  EXPECT_EQ(values("r1")["bgp"], R"({"community": "65000:10", "key": 5})"_json);
+}
+
+TEST_F(AnsibleSources, ListsVariablesThatLieTooDeepToCount) {
+  write("group_vars/all.yml", "x: 1");
+  write("prod/hosts", "r1");
+  write("prod/group_vars/all.yml", "y: 1");
+  ASSERT_EQ(read().skipped.size(), 1);
+  EXPECT_THAT(inventory.skipped[0].what, HasSubstr("prod/group_vars"));
 }
 
 TEST_F(AnsibleSources, ATemplateThatDoublesIsLeftUnresolved) {

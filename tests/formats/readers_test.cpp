@@ -73,8 +73,10 @@ r2: {port: 22, connection_options: {netmiko: {port: 23, extras: {secret: up}}}})
 }
 
 TEST(ContainerlabText, FillsInVariables) {
-  EXPECT_EQ(expand_topology("$A ${A} ${B:=x} ${E:-y} ${E-z} ${B} $B $$A $", "f", {{"A", "1"}, {"E", ""}}),
-            "1 1 x y  ${B} $B $A $\n");
+  std::set<std::string> taken;
+  EXPECT_EQ(
+      expand_topology("$A ${A} ${B:=x} ${E:-y} ${E-z} ${B} $B $$A $", "f", {{"A", "1"}, {"E", ""}}, taken),
+      "1 1 x y  ${B} $B $A $\n");
 }
 
 TEST_F(Sources, ContainerlabMergesLevelsAndSkipsLooseLinks) {

@@ -24,7 +24,9 @@ class Sources : public ::testing::Test {
   }
 
   // Keeps the result for the methods below.
-  const Inventory& read(const std::string& name = "") { return inventory = read_inventory(folder_ / name); }
+  const Inventory& read(const std::string& name = "") {
+    return inventory = read_inventory(folder_ / name, {}, {}, Trust::own_file);
+  }
   const Inventory& read(const std::string& name, std::string_view text) {
     return write(name, text), read(name);
   }

@@ -96,3 +96,38 @@ def test_selecting_by_attribute_and_group(workspace):
     assert list(workspace.attributes(".2", "--where", "asn=65000")) == ["s2"]
     workspace.cli("inventory", "list", "--group", "spine", status=2)
     assert workspace.cli("inventory", "list", "--group", "spines").stdout.startswith("s1  asn=65000 ")
+
+
+def test_netmiko_extras_replace_nornir_fields(workspace):
+    workspace.write("hosts.yaml", """
+        r1:
+          port: 22
+          connection_options: {netmiko: {extras: {device_type: cisco_xr, port: 2022}}}
+        """)
+    workspace.cli("inventory", "import", "hosts.yaml")
+    assert workspace.attributes()["r1"]["connection"] == {"platform": "cisco_xr", "port": 2022}
+
+
+def test_a_renumbered_graph_moves_no_value_to_another_device(workspace):
+    def import_nodes(*labels):
+        nodes = "".join(f'node [ id {key} label "{label}" ]' for key, label in enumerate(labels))
+        workspace.cli("inventory", "import", workspace.write("g.gml", f"graph [ {nodes} ]"))
+        return {name: values.get("owner") for name, values in workspace.attributes().items()}
+
+    import_nodes("a", "b", "c")
+    workspace.run('Network("b").set("owner", "ops")')
+    assert import_nodes("b", "c") == {"a": None, "b": "ops", "c": None}
+    assert import_nodes("b", "c") == {"a": None, "b": "ops", "c": None}
+
+
+def test_a_relabelled_node_keeps_its_values(workspace):
+    workspace.cli("inventory", "import", workspace.write("g.gml", 'graph [ node [ id 0 label "a" ] ]'))
+    workspace.run('Network("a").set("owner", "ops")')
+    workspace.cli("inventory", "import", workspace.write("g.gml", 'graph [ node [ id 0 label "b" ] ]'))
+    assert workspace.attributes() == {"b": {"label": "b", "owner": "ops"}}
+
+
+def test_a_password_that_yaml_takes_for_a_tag_is_refused_unseen(workspace):
+    workspace.write("hosts.yaml", "r1:\n  password: !hunter2\n")
+    message = workspace.cli("inventory", "import", "hosts.yaml", status=2).stderr
+    assert "hosts.yaml:2:" in message and "needs quotes" in message and "hunter2" not in message

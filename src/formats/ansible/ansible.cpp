@@ -29,6 +29,13 @@ class Inheritance {
     for (const Group& group : hosts.groups()) ranked(group, 0);
   }
 
+  // About the size of its variables, at no cost in memory.
+  std::size_t bytes_of(const Host& host) {
+    std::size_t bytes = inherited_from(host.groups).variables.text().size();
+    for (const Attributes* own : host.variables) bytes += own->text().size();
+    return bytes;
+  }
+
   Attributes variables_of(const Host& host) {
     const Inherited& inherited = inherited_from(host.groups);
     builder_.set_all(inherited.variables);
@@ -136,6 +143,9 @@ void read_ansible(const Path& path, Inventory& inventory) {
   ansible::Hosts hosts;
   const std::vector<Path> folders = ansible::read_inventories(path, hosts, inventory);
   ansible::Inheritance inheritance(hosts, folders, inventory);
+  std::size_t bytes = 0;
+  for (const ansible::Host& host : hosts.hosts())
+    count_bytes(bytes, inheritance.bytes_of(host), path.native());
   std::set<std::string> worded;
   inventory.devices.reserve(hosts.hosts().size());
   for (const ansible::Host& host : hosts.hosts()) {

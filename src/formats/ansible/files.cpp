@@ -47,6 +47,10 @@ int read_inventory_folder(const Path& folder, Hosts& hosts, Inventory& inventory
   check_folder_depth(folder, depth);
   int count = 0;
   for (const Path& entry : entries_of(folder)) {
+    if (depth > 0 && (entry.filename() == "group_vars" || entry.filename() == "host_vars")) {
+      inventory.skipped.push_back(
+          {entry.string(), "as in Ansible, it counts only if you import the folder that holds it"});
+    }
     if (std::ranges::count(kOtherNames, entry.filename().string()) > 0) continue;
     if (is_directory(entry)) {
       count += read_inventory_folder(entry, hosts, inventory, depth + 1);

@@ -25,12 +25,27 @@ Host& Hosts::host(std::string_view name) {
 void Hosts::add_pattern(std::string_view pattern, Group& group, Attributes variables,
                         std::string_view where) {
   constexpr std::size_t kMaxMentions = 10 * kMaxDevices;
-  const Pattern expanded = expand_pattern(pattern, where);
-  mentions_ += expanded.names.size();
+  const std::size_t size = pattern_size(pattern, where);
+  mentions_ += size;
   if (mentions_ > kMaxMentions) {
     reject("{}: groups list more than the limit of {} hosts in all", where, kMaxMentions);
   }
-  const Attributes* own = variables.empty() ? nullptr : keep(std::move(variables));
+  if (size > 1 && ranges_.emplace(pattern).second) in_ranges_ += size;
+  if (in_ranges_ > kMaxDevices)
+    reject("{}: ranges expand to more than the limit of {} devices", where, kMaxDevices);
+  Mention mention = {std::string(pattern), &group, variables.empty() ? nullptr : keep(std::move(variables)),
+                     std::string(where)};
+  if (size == 1 && waiting_.empty()) return add_hosts(mention);
+  waiting_.push_back(std::move(mention));
+}
+
+void Hosts::expand() {
+  for (const Mention& mention : std::exchange(waiting_, {})) add_hosts(mention);
+}
+
+void Hosts::add_hosts(const Mention& mention) {
+  const auto& [pattern, group, own, where] = mention;
+  const Pattern expanded = expand_pattern(pattern, where);
   const Attributes* port =
       expanded.port ? keep(ObjectBuilder().set("ansible_port", std::to_string(*expanded.port)).finish())
                     : nullptr;
@@ -39,7 +54,7 @@ void Hosts::add_pattern(std::string_view pattern, Group& group, Attributes varia
     if (hosts_.size() > kMaxDevices) reject("{}: more than the limit of {} devices", where, kMaxDevices);
     if (port != nullptr && named.groups.empty()) named.variables.push_back(port);
     if (own != nullptr) named.variables.push_back(own);
-    named.groups.push_back(&group);
+    named.groups.push_back(group);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "formats/inventory.hpp"
@@ -37,8 +38,10 @@ class Hosts {
   Group& group(std::string_view name, std::string_view where);
   Host& host(std::string_view name);
 
-  // Adds the hosts of a pattern such as leaf[01:16]:2222.
+  // Adds the hosts of a pattern such as leaf[01:16]:2222. Ranges, and all that follows one, are only counted
+  // until expand(), so that a file with too many hosts is refused before any is made.
   void add_pattern(std::string_view pattern, Group& group, Attributes variables, std::string_view where);
+  void expand();
 
   // Holds variables that many may share.
   const Attributes* keep(Attributes variables) { return &variables_.emplace_back(std::move(variables)); }
@@ -47,11 +50,23 @@ class Hosts {
   const std::deque<Host>& hosts() const { return hosts_; }
 
  private:
+  struct Mention {
+    std::string pattern;
+    Group* group;
+    const Attributes* variables;
+    std::string where;
+  };
+
+  void add_hosts(const Mention& mention);
+
   std::deque<Group> groups_;  // The first two are `all` and `ungrouped`.
   std::deque<Host> hosts_;
   std::deque<Attributes> variables_;
   std::unordered_map<std::string_view, Group*> group_named_;
   std::unordered_map<std::string_view, Host*> host_named_;
+  std::vector<Mention> waiting_;
+  std::unordered_set<std::string> ranges_;
+  std::size_t in_ranges_ = 0;
   std::size_t mentions_ = 0;
 };
 
@@ -62,6 +77,9 @@ struct Pattern {
 
 // Expands ranges such as [1:9], [01:20:2] and [a:f]. Refuses, before it expands them, more than kMaxDevices.
 Pattern expand_pattern(std::string_view pattern, std::string_view where);
+
+// How many names that would give.
+std::size_t pattern_size(std::string_view pattern, std::string_view where);
 
 void read_ini(std::string_view text, std::string_view file, Hosts& hosts);
 

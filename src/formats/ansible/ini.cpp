@@ -108,6 +108,7 @@ void read_ini(std::string_view text, std::string_view file, Hosts& hosts) {
     reader.read_line(trimmed(take_line(text)), fmt::format("{}:{}", file, line));
   }
   reader.end_section();
+  hosts.expand();
   for (const Group& group : hosts.groups()) {
     if (!group.declared)
       reject("{}: the group {} is used here but has no section", group.where, quote(group.name));

@@ -69,13 +69,18 @@ std::optional<int> take_port(std::string_view& pattern) {
   return static_cast<int>(*port);
 }
 
-}  // namespace
+struct ParsedPattern {
+  std::optional<int> port;
+  std::vector<Range> ranges;
+  std::string_view ending;
+  std::uint64_t total = 1;
+};
 
-Pattern expand_pattern(std::string_view pattern, std::string_view where) {
+ParsedPattern parse_pattern(std::string_view pattern, std::string_view where) {
   if (pattern.empty()) reject("{}: a host needs a name", where);
   if (pattern.size() > kMaxNameBytes)
     reject("{}: a name is longer than the limit of {} bytes", where, kMaxNameBytes);
-  Pattern result = {{""}, take_port(pattern)};
+  const std::optional<int> port = take_port(pattern);
   std::vector<Range> ranges;
   std::uint64_t total = 1;
   for (std::size_t open = 0; (open = pattern.find('[')) != kNowhere;) {
@@ -89,7 +94,19 @@ Pattern expand_pattern(std::string_view pattern, std::string_view where) {
       reject("{}: this range expands to more than the limit of {} hosts", where, kMaxDevices);
     }
   }
-  for (const Range& range : ranges) {
+  return {port, std::move(ranges), pattern, total};
+}
+
+}  // namespace
+
+std::size_t pattern_size(std::string_view pattern, std::string_view where) {
+  return parse_pattern(pattern, where).total;
+}
+
+Pattern expand_pattern(std::string_view pattern, std::string_view where) {
+  const ParsedPattern parsed = parse_pattern(pattern, where);
+  Pattern result = {{""}, parsed.port};
+  for (const Range& range : parsed.ranges) {
     std::vector<std::string> longer;
     for (const std::string& head : result.names) {
       for (std::uint64_t index = 0; index <= range.steps(); ++index)
@@ -97,7 +114,7 @@ Pattern expand_pattern(std::string_view pattern, std::string_view where) {
     }
     result.names = std::move(longer);
   }
-  for (std::string& name : result.names) name += pattern;
+  for (std::string& name : result.names) name += parsed.ending;
   return result;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/plain_text.hpp"
 #include "formats/ansible/hosts.hpp"
@@ -87,8 +88,12 @@ class Resolver {
         unresolved.set_text(name, variable.reason);
         append_unwrapped(variable.value = "", variable.raw);
       }
-      if (passwords_.contains(name) && variable.reason.empty())
-        variable.value = hidden(JsonView(variable.value), true);
+      for (auto path = passwords_.lower_bound(std::vector{name});
+           path != passwords_.end() && path->front() == name; ++path) {
+        std::string value;
+        append_hiding(value, JsonView(variable.value), std::span(*path).subspan(1));
+        variable.value = std::move(value);
+      }
       attributes.set(name, variable.value);
     }
     host.attributes = attributes.finish();
@@ -178,8 +183,38 @@ class Resolver {
       if (value.is_null())
         return give_up(fmt::format("its template uses a part of `{}` that is not defined", name));
     }
-    if (secret && path.size() == 1 && !name.starts_with("inventory_")) passwords_.insert(name);
-    return hidden(value, std::ranges::any_of(path, is_secret_name));
+    const bool named_secret = std::ranges::any_of(path, is_secret_name);
+    if (secret && !named_secret) note_password({path.begin(), path.end()});
+    return hidden(value, named_secret);
+  }
+
+  // A password is copied from `path`, which may be a copy in its turn.
+  void note_password(std::vector<std::string> path) {
+    while (!path[0].starts_with("inventory_") && passwords_.insert(path).second) {
+      const auto variable = variables_.find(path[0]);
+      const std::string text = variable == variables_.end() ? "" : variable->second.raw.text();
+      if (!text.starts_with("{{") || !text.ends_with("}}")) return;
+      const auto origin = variable_path(trimmed(std::string_view(text).substr(2, text.size() - 4)));
+      if (origin.empty()) return;
+      path.erase(path.begin());
+      path.insert(path.begin(), origin.begin(), origin.end());
+    }
+  }
+
+  // Appends `value` with a reference in place of the part that `steps` lead to.
+  void append_hiding(std::string& out, JsonView value, std::span<const std::string> steps) {
+    if (steps.empty() || !(value.is_object() || value.is_array())) {
+      out += steps.empty() ? hidden(value, true) : std::string(value.json());
+      return;
+    }
+    std::size_t index = 0;
+    value.rewrite(out, [&](std::string_view name, JsonView inner) {
+      if (steps[0] == (value.is_array() ? std::to_string(index++) : std::string(name))) {
+        append_hiding(out, inner, steps.subspan(1));
+      } else {
+        out += inner.json();
+      }
+    });
   }
 
   std::string hidden(JsonView value, bool secret) {
@@ -190,7 +225,7 @@ class Resolver {
 
   Secrets& secrets_;
   std::map<std::string, Variable> variables_;
-  std::set<std::string> passwords_;  // The variables that a password is copied from.
+  std::set<std::vector<std::string>> passwords_;  // The paths that a password is copied from.
   std::string reason_;
   std::size_t chain_ = 0;
   std::size_t filled_bytes_ = 0;

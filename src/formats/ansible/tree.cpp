@@ -117,6 +117,7 @@ std::optional<std::string> read_tree(std::string_view text, std::string_view fil
       inventory.skipped.push_back({entry.key.where(), "a group must be a mapping"});
     }
   }
+  hosts.expand();
   return std::nullopt;
 }
 

@@ -26,6 +26,7 @@ void Graph::add_edge(Link link, const std::string& where) {
 }
 
 void Graph::finish() const {
+  inventory_.renumbers = true;
   for (const auto& [id, where] : awaited_) {
     if (!ids_.contains(id))
       reject("{}: this edge names the node {}, which is not declared", where, quote(id));

@@ -16,6 +16,12 @@ bool is_bookkeeping(std::string_view name) {
   return name == "url" || name.starts_with("display") || name == "last_updated" || name.ends_with("_count");
 }
 
+// NetBox has no such fields, and a server that sent them would be choosing how its devices are logged in to.
+bool steers_login(std::string_view name) {
+  return name == "connection" || name == "accept_new_host_keys" ||
+         (is_connection_setting(name) && name != "platform");
+}
+
 std::string flattened(JsonView value) {
   std::string out;
   if (value.is_array()) {
@@ -72,7 +78,8 @@ std::vector<Termination> terminations(JsonView cable, char side) {
 }  // namespace
 
 void add_netbox_device(JsonView row, std::string_view where, Inventory& inventory) {
-  ObjectBuilder attributes = netbox_attributes(row, [](std::string_view name) { return name != "name"; });
+  ObjectBuilder attributes =
+      netbox_attributes(row, [](std::string_view name) { return name != "name" && !steers_login(name); });
   attributes.set_unless_empty("manufacturer", row["device_type"]["manufacturer"]["name"]);
   Device device = {std::string(trimmed(row["name"].text())), row["id"].text(), attributes.finish()};
   connect_netbox_device(device, inventory);

@@ -1,0 +1,66 @@
+"""Which sources may name this machine's secrets."""
+
+import json
+import os
+
+import pytest
+
+REFERENCES = ["secret:env:HOME", "secret:file:/etc/hostname", "secret:command:routers", "secret:store:mine"]
+
+
+def only_device(workspace):
+    (device,) = workspace.json("inventory", "list")["devices"]
+    return device["attributes"], sorted(device.get("unresolved", {}))
+
+
+@pytest.mark.parametrize("name, text", [
+    ("d.csv", "name,password\nr1,secret:env:PW"),
+    ("hosts.yaml", "r1:\n  password: secret:env:PW"),
+    ("hosts.ini", """r1 password="{{ lookup('env', 'PW') }}" """),
+])
+def test_a_reference_is_live_only_in_a_trusted_file(workspace, tmp_path_factory, name, text):
+    outside = tmp_path_factory.mktemp("outside") / name
+    outside.write_text(text)
+    assert "--trust-references" in workspace.cli("inventory", "import", outside).stdout
+    attributes, unresolved = only_device(workspace)
+    assert (attributes["password"], unresolved) == ("untrusted:secret:env:PW", ["password"])
+    for source in [outside, "--trust-references"], [workspace.write(name, text)]:
+        workspace.cli("inventory", "import", *source)
+        attributes, unresolved = only_device(workspace)
+        assert (attributes["password"], unresolved) == ("secret:env:PW", [])
+
+
+def test_netbox_names_no_secret_and_no_login_even_from_inside_the_workspace(workspace):
+    references = [*REFERENCES, "secret:store:0123456789abcde"]
+    row = {"id": 1, "name": "r1", "config_context": {"a": references}, "custom_fields": {"password": "own"},
+           "description": "secret: no", "connection": {"ssh_config": "x"}, "accept_new_host_keys": True}
+    workspace.cli("inventory", "import", workspace.write("devices.json", json.dumps({"results": [row]})))
+    attributes, unresolved = only_device(workspace)
+    assert attributes.pop("cf_password").startswith("secret:store:")
+    assert attributes == {"id": 1, "description": "secret: no",
+                          "config_context": {"a": [f"untrusted:{text}" for text in references]}}
+    assert unresolved == ["config_context"]
+
+
+def test_an_export_keeps_its_stored_passwords_and_a_link_gets_no_reference(workspace, tmp_path_factory):
+    workspace.cli("inventory", "import", workspace.write("d.csv", "name,password\nr1,[123]\nr2,"))
+    listing = workspace.json("inventory", "list")
+    assert listing["devices"][0]["attributes"]["password"].startswith("secret:store:")
+    listing["links"] = [{"a_end": "r1", "z_end": "r2", "attributes": {"note": REFERENCES[0]}}]
+    outside = tmp_path_factory.mktemp("outside") / "out.json"
+    outside.write_text(json.dumps(listing))
+    assert "`note`" in workspace.json("inventory", "import", outside)["warnings"][0]["why"]
+    after = workspace.json("inventory", "list")
+    assert after["devices"] == listing["devices"]
+    assert after["links"][0]["attributes"] == {"note": "untrusted:secret:env:HOME"}
+
+
+def test_a_foreign_topology_cannot_log_in_with_a_variable(workspace, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "a.clab.yml"
+    outside.write_text("name: a\ntopology:\n  nodes:\n    r1:\n      kind: linux\n      image: $IMAGE\n"
+                       "      credentials:\n        password: $KEY\n")
+    environment = {**os.environ, "KEY": "planted", "IMAGE": "debian"}
+    for options, expected in ([], ["password"]), (["--trust-references"], []):
+        workspace.cli("inventory", "import", outside, *options, env=environment)
+        attributes, unresolved = only_device(workspace)
+        assert (attributes["image"], unresolved) == ("debian", expected)
