@@ -1,0 +1,3 @@
+// PSA for the DPDK software pipeline.
+#define _DPDK
+#include "../psa.p4"

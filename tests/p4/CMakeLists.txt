@@ -1,0 +1,1 @@
+interlock_test(p4 interlock::p4)
