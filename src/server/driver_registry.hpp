@@ -23,10 +23,14 @@ class DriverRegistry final : public device::Drivers {
  private:
   using Factory = std::unique_ptr<device::Driver> (*)();
 
+  device::Driver& reach(std::string_view device, const network::Attributes& attributes,
+                        const device::Function& function, const device::Access& access);
+
   Loop& loop_;
   Path state_folder_;
   std::optional<sim::Simulator> simulator_;
   std::map<Factory, std::unique_ptr<device::Driver>> drivers_;
+  std::map<const device::Driver*, std::unique_ptr<device::Driver>> gates_;  // By the driver behind each.
 };
 
 }  // namespace interlock::server

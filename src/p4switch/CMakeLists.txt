@@ -1,0 +1,1 @@
+interlock_library(p4switch interlock::p4 interlock::remote)

@@ -1,0 +1,109 @@
+"""The lab switch, between two hosts of a lab and in line on the router that joins them."""
+
+import json
+import os
+import shutil
+import signal
+
+import pytest
+from labs import Lab
+from p4_tools import EXAMPLES
+from workspace import wait_until
+
+
+@pytest.fixture
+def lab(tmp_path):
+    lab = Lab(tmp_path / "workspace")
+    try:
+        shutil.copytree(EXAMPLES, lab.path, dirs_exist_ok=True)
+        yield lab
+    finally:
+        lab.close()
+
+
+def start_switch(lab, *arguments):
+    switch = lab.start(
+        "lab",
+        "exec",
+        "r1",
+        "sh",
+        "-c",
+        'echo $$ > /run/switch.pid; exec "$@"',
+        "sh",
+        os.environ["INTERLOCK"],
+        "p4",
+        "switch",
+        "--socket",
+        "r1.sock",
+        *arguments,
+    )
+    assert switch.stderr.readline().startswith("Forwarding")
+    return switch
+
+
+def shown(lab):
+    lab.run(
+        """
+        import pathlib
+        pathlib.Path('shown.json').write_text(Network('chip').apply('exec', command='show')['chip'])
+        """
+    )
+    return json.loads((lab.path / "shown.json").read_text())
+
+
+def reaches(lab, address):
+    return lab.cli("lab", "exec", "host1", "ping", "-c1", "-W1", address, status=None).returncode == 0
+
+
+def test_a_program_is_replaced_in_line_under_traffic(lab):
+    lab.add_devices(
+        {"host1": {}, "host2": {}, "r1": {"p4_socket": "r1.sock", "p4_budget": 6000}, "r2": {}},
+        [(f"host{h}", f"eth{r}", f"r{r}", f"eth{h}") for h in (1, 2) for r in (1, 2)],
+    )
+    lab.cli("lab", "up")
+    lab.add_devices({"chip": {"driver": "p4switch", "p4_socket": "r1.sock"}})
+    address = {name: own["lab"]["address"] for name, own in lab.attributes("host.|r1").items()}
+    switch = start_switch(lab, "wire.p4", "--inline", "eth1")
+    wait_until(
+        lambda: shown(lab)["sent"] > 0 and reaches(lab, address["r1"]), "BGP to come up through the switch"
+    )
+    for host, other in (("host1", "host2"), ("host2", "host1")):
+        wait_until(lambda: len(lab.next_hops(host, address[other])) == 2, "both routers to serve")
+    with lab.traffic() as report:
+        lab.cli("run", "tasks/upgrade_p4.py", "r1", "filter.p4")
+        wait_until(
+            lambda: "17" in shown(lab)["counters"].get("Pass.protocols", {}), "the new program to count UDP"
+        )
+    assert report["sent"] > 0 and report["lost"] == 0
+
+    lab.write("no_ping.stf", "add denied protocol:1 drop()")
+    held = lab.run(
+        "r1 = Network('r1'); r1.set('p4_entries', 'no_ping.stf'); r1.apply(f_upgrade); raise Exception()",
+        status=4,
+    )
+    assert not reaches(lab, address["r1"])
+    lab.cli("task", "rollback", held["id"])
+    assert reaches(lab, address["r1"])
+
+    lab.shell("r1", f"kill -{signal.SIGINT.value} $(cat /run/switch.pid)")
+    lab.finish(switch)
+    assert "p4-eth1" not in lab.on("r1", "ip", "link")
+    wait_until(lambda: reaches(lab, address["r1"]), "the router to have its port back")
+
+
+def test_a_switch_alone_forwards_by_the_program_that_its_driver_loads(lab):
+    lab.add_devices(
+        {"host1": {}, "host2": {}, "r1": {}},
+        [("host1", "eth1", "r1", "eth1"), ("host2", "eth1", "r1", "eth2")],
+    )
+    lab.cli("lab", "up", "--bare")
+    for number in (1, 2):
+        lab.shell(f"host{number}", f"ip address add 192.0.2.{number}/24 dev eth1")
+    start_switch(lab, "--port", "0=eth1", "--port", "1=eth2")
+    lab.add_devices({"chip": {"driver": "p4switch", "p4_socket": "r1.sock", "p4_program": "wire.p4"}})
+    assert not reaches(lab, "192.0.2.2")
+    lab.run("Network('chip').apply(f_upgrade)")
+    wait_until(lambda: reaches(lab, "192.0.2.2"), "the hosts to reach each other")
+    lab.write("faulty.stf", "add nothing a:1 b()")
+    lab.run("chip = Network('chip'); chip.set('p4_entries', 'faulty.stf'); chip.apply(f_upgrade)", status=1)
+    assert shown(lab)["program"] == "wire.p4"
