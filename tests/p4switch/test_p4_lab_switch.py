@@ -67,8 +67,9 @@ def test_a_program_is_replaced_in_line_under_traffic(lab):
     wait_until(
         lambda: shown(lab)["sent"] > 0 and reaches(lab, address["r1"]), "BGP to come up through the switch"
     )
-    for host, other in (("host1", "host2"), ("host2", "host1")):
-        wait_until(lambda: len(lab.next_hops(host, address[other])) == 2, "both routers to serve")
+    # Only host2 is sure to use both: after a link has dropped, FRR may leave it out of a group of next hops.
+    wait_until(lambda: len(lab.next_hops("host2", address["host1"])) == 2, "both routers to serve")
+    wait_until(lambda: lab.next_hops("host1", address["host2"]), "a route from host1")
     with lab.traffic() as report:
         lab.cli("run", "tasks/upgrade_p4.py", "r1", "filter.p4")
         wait_until(
