@@ -18,7 +18,7 @@ namespace {
 
 struct AnalyzeOptions {
   FabricInput input;
-  TrafficOptions traffic;
+  FabricTraffic traffic;
   std::optional<std::int64_t> hops;
   std::int64_t samples = 4000;
   std::int64_t seed = 1;

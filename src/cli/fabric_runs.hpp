@@ -23,7 +23,7 @@ struct FabricRun {
 struct RunChoices {
   std::vector<std::string> files;
   FabricInput filters;
-  TrafficOptions traffic;
+  FabricTraffic traffic;
   std::string transports = "ndp", seeds = "1";
   std::optional<std::string> balances, layer_counts, rhos;
   std::optional<std::string> link_speed, latency, least_timeout, flowlet_gap, reroute_delay, until, mtu;

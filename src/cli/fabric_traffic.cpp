@@ -8,7 +8,7 @@
 namespace interlock::cli {
 namespace {
 
-fabric::Pattern pattern_of(const TrafficOptions& options) {
+fabric::Pattern pattern_of(const FabricTraffic& options) {
   if (options.size && options.sizes) reject("give --size or --sizes, not both");
   if (options.rate.has_value() != options.duration.has_value()) reject("--rate and --duration go together");
   fabric::Pattern pattern = {
@@ -21,7 +21,7 @@ fabric::Pattern pattern_of(const TrafficOptions& options) {
 
 }  // namespace
 
-void TrafficOptions::add_options(Command& command) {
+void FabricTraffic::add_options(Command& command) {
   command.option("--traffic", &matrix, "Flows from a connection matrix in htsim's format")
       .choice("--workload", &pattern, fabric::pattern_names(), "Flows in this pattern")
       .option("--size", &size, "Of each flow, or of all that an all-reduce sums (default: 2MB)")
@@ -34,7 +34,7 @@ void TrafficOptions::add_options(Command& command) {
       .option("--remap", &remap, "Place the workload's endpoints at random");
 }
 
-fabric::Workload TrafficOptions::workload(const fabric::Topology& topology, std::uint64_t seed) const {
+fabric::Workload FabricTraffic::workload(const fabric::Topology& topology, std::uint64_t seed) const {
   if (matrix.has_value() == !pattern.empty()) reject("give either --traffic MATRIX or --workload PATTERN");
   if (matrix && (size || sizes || rate || duration || offset || group)) {
     reject(

@@ -6,7 +6,7 @@
 namespace interlock::cli {
 
 // The options that describe a workload.
-struct TrafficOptions {
+struct FabricTraffic {
   std::optional<std::string> matrix;
   std::string pattern;
   std::optional<std::string> size, sizes, duration;

@@ -102,6 +102,7 @@ Json deploy(client::Client& client, std::int64_t task, const fabric::Topology& t
       checked_ports(topology, steps.call("/get", {{"region", region}, {"links", true}}).at("values"));
 
   std::vector<RouterState> states;
+  states.reserve(topology.routers.size());
   const Json stored = steps.states_in(region);
   for (const fabric::Router& router : topology.routers)
     states.push_back(RouterState::from_json(stored.value(router.name, Json()), router.name));

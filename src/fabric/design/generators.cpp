@@ -167,8 +167,8 @@ Topology complete_graph(std::int64_t routers) {
 
 Topology xpander(std::int64_t degree, std::int64_t lift, std::uint64_t seed) {
   require_within(degree, 3, 1999, "the degree");
-  require_within(lift, 1, std::min(kMaxRouters, 2 * kMaxLinks / degree) / (degree + 1),
-                 "the lift");  // NOLINT(bugprone-integer-division)
+  const std::size_t most_copies = std::min(kMaxRouters, 2 * kMaxLinks / degree) / (degree + 1);
+  require_within(lift, 1, most_copies, "the lift");
   const Id copies = lift;
   Topology topology = regular_routers(copies * (degree + 1), degree, std::floor(degree / 2.0));
   Random random(seed);

@@ -2,6 +2,7 @@
 // paths so far, each of which takes the cheapest branch that avoids the links of those paths.
 
 #include <algorithm>
+#include <tuple>
 
 #include "fabric/random.hpp"
 #include "fabric/routing/layers.hpp"
