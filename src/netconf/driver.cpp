@@ -7,6 +7,7 @@
 #include "netconf/operation.hpp"
 #include "netconf/survey.hpp"
 #include "netconf/write.hpp"
+#include "plugin/opposite.hpp"
 #include "remote/ssh.hpp"
 #include "yang/edit.hpp"
 #include "yang/json.hpp"
@@ -25,8 +26,20 @@ constexpr Duration kReconnectPause{500};
 
 bool has_trees(std::string_view saved) { return saved.starts_with(R"({"after":)"); }
 
-// Reply::saved is a JSON object. An edit has the trees "before" and "after". A function that another undoes
-// has that one's "undo_edit" or "undo_rpc". With nothing to do, or to undo, it has none of them.
+// A recipe's `rpc`, checked, as it is kept until it is sent.
+std::string kept_rpc(const Recipe& recipe) {
+  require_lasting(*recipe.rpc);
+  if (!recipe.probe.empty()) require_one_operation(recipe.probe);
+  return to_text({{"rpc", *recipe.rpc}, {"expect", recipe.expect}, {"probe", recipe.probe}});
+}
+
+void hide_kept(Request& request, const network::Attributes& kept) {
+  for (const Json& secret : kept.get("hidden")) request.secrets.hide(secret);
+}
+
+// Reply::saved is a JSON object. An edit has the trees "before" and "after". A function that a recipe undoes
+// has that one's "undo_edit" or "undo_rpc", and the secrets that are "hidden" in them. With nothing to do, or
+// to undo, it has none of them.
 class Netconf final : public remote::Backend {
  public:
   bool needs_links() const override { return true; }
@@ -80,23 +93,23 @@ class Netconf final : public remote::Backend {
       reply = {
           .outcome = Outcome::unchanged, .saved = "{}", .proposal = "{}", .peers_read = reply.peers_read};
       if (function.kind == (drained ? Kind::drain : Kind::undrain)) return;
-      require_one_operation(*recipe.rpc);
       reply.outcome = Outcome::changed;
       reply.commands = *recipe.rpc;
-      reply.proposal = to_text({{"rpc", *recipe.rpc}, {"expect", recipe.expect}});
+      reply.proposal =
+          fmt::format(R"({{"hidden":{},"send":{}}})", to_text(request.secrets.hidden()), kept_rpc(recipe));
     } else {
       propose_edit(visit, recipe, reply);
     }
     if (function.kind == Kind::irreversible || (!recipe.rpc && function.kind != Kind::undo_with)) return;
-    if (function.undo == function.name) {
-      reject("f_{} sends an `rpc`, which saves nothing to put back: name another function in `undo`",
-             function.name);
-    }
-    const Recipe inverse =
-        Recipe::render(request, reply, request.job.library->function(function.undo), templates_);
+    const auto render_undo = [&](Request& asked) {
+      return Recipe::render(asked, reply, request.job.library->function(function.undo), templates_);
+    };
+    const Recipe inverse = plugin::is_own_opposite(function) ? plugin::render_restored(request, render_undo)
+                                                             : render_undo(request);
     auto saved = network::Attributes::from_text(std::move(reply.saved));
     saved.set(inverse.rpc ? "undo_rpc" : "undo_edit",
-              quote(inverse.rpc ? *inverse.rpc : inverse.edit.value_or("")));
+              inverse.rpc ? kept_rpc(inverse) : quote(inverse.edit.value_or("")));
+    saved.set("hidden", to_text(request.secrets.hidden()));
     reply.saved = saved.text();
   }
 
@@ -104,8 +117,8 @@ class Netconf final : public remote::Backend {
     take_open(request);
     const std::string& saved = request.call.saved;
     const auto proposal = network::Attributes::from_text(request.call.proposal);
-    if (const auto rpc = proposal.get_text("rpc"))
-      return write_rpc(request, *rpc, *proposal.get_text("expect"), reply);
+    hide_kept(request, proposal);
+    if (proposal.find("send")) return write_rpc(request, request.job.function, proposal.get("send"), reply);
     if (!has_trees(saved)) {
       reply.outcome = Outcome::unchanged;
       reply.learnt.notes = proposal;
@@ -138,9 +151,10 @@ class Netconf final : public remote::Backend {
     const auto saved = network::Attributes::from_text(request.call.saved);
     const bool cancelled = take_open(request) != nullptr;
     reply.outcome = Outcome::unchanged;
-    if (const auto rpc = saved.get_text("undo_rpc")) {
-      reply.commands = *rpc;
-      return write_rpc(request, *rpc, "", reply);
+    hide_kept(request, saved);
+    if (const Json kept = saved.get("undo_rpc"); !kept.is_null()) {
+      reply.commands = kept.at("rpc");
+      return write_rpc(request, request.job.library->function(request.job.function.undo), kept, reply);
     }
     if (saved.empty()) return;
     Visit visit(request, connect(request));
@@ -156,32 +170,31 @@ class Netconf final : public remote::Backend {
     return {{"before", yang::to_json(yang::edited(shown, edit))}, {"after", yang::to_json(shown)}};
   }
 
-  void write_rpc(Request& request, const std::string& rpc, const std::string& expect, Reply& reply) {
-    const auto& reconnect = request.job.function.reconnect;
+  void write_rpc(Request& request, const device::Function& function, const Json& kept, Reply& reply) {
     Visit visit(request, connect(request));
     // Not all operations need the locks, but a probe does.
-    std::optional<Transaction> locks(std::in_place, visit.session(), remote::deadline_in(kProbeTime),
-                                     request.deadline);
+    const Transaction locks(visit.session(), remote::deadline_in(kProbeTime), request.deadline);
     request.sent = true;
     try {
-      reply.output = send_operation(visit, rpc, expect);
+      reply.output = send_operation(visit, kept.at("rpc"), kept.at("expect"));
     } catch (const remote::NoAnswer&) {
-      if (!reconnect) throw;
+      // With time left, it is the loss that the function announced. Without, the device may still be at work.
+      if (!function.reconnect || remote::time_until(request.deadline) <= Duration(0)) throw;
     }
-    if (reconnect) await_return(request, *visit.session());
+    if (function.reconnect) await_return(request, *function.reconnect, kept.at("probe"), *visit.session());
     reply.outcome = Outcome::changed;
   }
 
-  // Waits for the device to drop the session, and then to take a new one and answer the function's probe.
-  void await_return(Request& request, Session& old) {
-    const device::Function::Reconnect& reconnect = *request.job.function.reconnect;
+  // Waits for the device to drop the session, and then to take a new one and answer the probe.
+  void await_return(Request& request, const device::Function::Reconnect& reconnect, const std::string& probe,
+                    Session& old) {
     request.deadline = remote::deadline_in(reconnect.deadline);
     std::string cause = "it did not drop the session";
     for (; remote::time_until(request.deadline) > Duration(0); std::this_thread::sleep_for(kReconnectPause)) {
       try {
         if (old.usable(std::min(request.deadline, remote::deadline_in(kProbeTime)))) continue;
         const std::shared_ptr<Session> session = connect(request);
-        if (!reconnect.probe.empty()) session->call(yang::without_margins(reconnect.probe), request.deadline);
+        if (!probe.empty()) session->call(yang::without_margins(probe), request.deadline);
         return;
       } catch (const Error& error) {
         cause = error.what();

@@ -23,6 +23,17 @@ void require_read_only(const std::string& xml) {
   }
 }
 
+void require_lasting(const std::string& xml) {
+  require_one_operation(xml);
+  const yang::XmlDocument document(xml, "the operation");
+  const yang::Element operation = document.root();
+  if (operation["target"]["candidate"] || operation["datastore"].word().ends_with("candidate") ||
+      operation.name() == "load-configuration") {
+    reject("what <{}> does to the candidate would be dropped when the step unlocks it: use `edit`, not `rpc`",
+           operation.name());
+  }
+}
+
 std::string send_operation(Visit& visit, const std::string& xml, const std::string& expect) {
   remote::Request& request = visit.request();
   visit.parse(request.call.record.notes.get("config"));  // For the secrets that it puts in ordinary leaves.

@@ -1,8 +1,32 @@
 #include "netconf/recipe.hpp"
 
 #include "base/error.hpp"
+#include "yang/xml_document.hpp"
 
 namespace interlock::netconf {
+namespace {
+
+std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
+  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + fresh.size()))
+    text.replace(at, old.size(), fresh);
+  return text;
+}
+
+// Templates escape quotes, which a reply's text has as they are.
+std::string with_plain_quotes(std::string xml) {
+  return replaced(replaced(std::move(xml), "&#39;", "'"), "&#34;", "\"");
+}
+
+// Masks the secrets also as templates and replies spell them.
+void hide_escaped(remote::Secrets& secrets) {
+  for (const std::string& secret : std::set(secrets.hidden())) {
+    const std::string escaped = replaced(yang::escape_xml(secret), "&quot;", "\"");
+    secrets.hide(escaped);
+    secrets.hide(replaced(replaced(escaped, "'", "&#39;"), "\"", "&#34;"));
+  }
+}
+
+}  // namespace
 
 bool uses_store(const device::Function& function) {
   const std::string& name = function.name;
@@ -24,7 +48,12 @@ Recipe Recipe::render(remote::Request& request, device::Reply& reply, const devi
   };
   if (fields.contains("edit")) return {.edit = field("edit")};
   if (fields.contains("rpc") && !uses_store(function)) {
-    return {.rpc = field("rpc"), .expect = fields.contains("expect") ? field("expect") : ""};
+    Recipe recipe = {.rpc = field("rpc")};
+    if (fields.contains("expect")) recipe.expect = with_plain_quotes(field("expect"));
+    if (function.reconnect)
+      recipe.probe = taken(templates.render_text(request, function.reconnect->probe, kXml));
+    hide_escaped(request.secrets);
+    return recipe;
   }
   if (!uses_store(function)) {
     reject(

@@ -12,6 +12,7 @@ struct Recipe {
   std::optional<std::string> edit;  // Configuration to merge.
   std::optional<std::string> rpc;   // An operation to send.
   std::string expect;               // Text that the operation's reply must have.
+  std::string probe;                // With `rpc`: the operation of the function's `reconnect`.
 
   // Throws an `input` error if the function has no way to run here, unless it pushes the store's tree.
   static Recipe render(remote::Request& request, device::Reply& reply, const device::Function& function,

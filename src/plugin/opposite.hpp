@@ -1,10 +1,11 @@
 #pragma once
 
+#include "base/error.hpp"
 #include "remote/backend.hpp"
 
-// How a function that the user wrote is undone. One that names another in `undo` runs that one, as it was
-// rendered beforehand. A push that names none runs again, on the attributes as the rollback has restored
-// them.
+// How a function that the user wrote is undone: by the one that `undo` names or, for a push that names none,
+// by itself on the attributes as they were. Either is rendered while proposing, so that a step that could not
+// be undone never starts.
 
 namespace interlock::plugin {
 
@@ -23,7 +24,7 @@ inline const device::Function* opposite_of(const remote::Request& request) {
   return &request.job.library->function(function.undo);
 }
 
-// Calls `work` with the request of an undo, as it is with the restored attributes.
+// Calls `work` with the request as it is with the restored attributes.
 template <typename Work>
 void with_restored(remote::Request& request, Work work) {
   device::Call call = request.call;
@@ -35,6 +36,19 @@ void with_restored(remote::Request& request, Work work) {
     request.sent = restored.sent;
     throw;
   }
+}
+
+// What `render` makes of the request with the restored attributes. Throws an `input` error if it fails.
+template <typename Render>
+auto render_restored(remote::Request& request, Render render) {
+  decltype(render(request)) rendered;
+  try {
+    with_restored(request, [&](remote::Request& restored) { rendered = render(restored); });
+  } catch (const Error& error) {
+    reject("f_{} could not be undone, which runs it again with the attributes as they were: {}",
+           request.job.function.name, error.what());
+  }
+  return rendered;
 }
 
 }  // namespace interlock::plugin

@@ -58,7 +58,7 @@ void report(const Request& request, const Command& command, const Finished& fini
        fmt::join(std::span(lines).last(std::min(lines.size(), kLinesShown)), "\n"));
 }
 
-// Reply::saved is the opposite function's command, or null.
+// Reply::saved is the command that undoes the function, or null.
 class Programs final : public remote::Backend {
  public:
   bool needs_links() const override { return true; }
@@ -79,7 +79,7 @@ class Programs final : public remote::Backend {
       case Action::undo:
         if (!is_own_opposite(function)) return undo(request, Json::parse(request.call.saved), reply);
         return with_restored(
-            request, [&](Request& restored) { undo(restored, render(restored, function, reply), reply); });
+            request, [&](Request& restored) { undo(restored, Json::parse(request.call.saved), reply); });
       case Action::probe:
         return probe(request);
       case Action::confirm:
@@ -113,11 +113,16 @@ class Programs final : public remote::Backend {
   }
 
   void propose(Request& request, Reply& reply) {
-    const Command command = render(request, request.job.function, reply);
-    const device::Function* inverse = opposite_of(request);
+    const device::Function& function = request.job.function;
+    const Command command = render(request, function, reply);
+    Json inverse;
+    if (const device::Function* opposite = opposite_of(request)) inverse = render(request, *opposite, reply);
+    if (is_own_opposite(function))
+      inverse =
+          render_restored(request, [&](Request& restored) { return render(restored, function, reply); });
     reply.commands = typed_form(command);
     reply.proposal = to_text(command);
-    reply.saved = inverse == nullptr ? "null" : to_text(render(request, *inverse, reply));
+    reply.saved = to_text(inverse);
     reply.outcome = stands_already(request) ? Outcome::unchanged : Outcome::changed;
   }
 

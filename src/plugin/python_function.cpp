@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/plain_text.hpp"
 #include "config/guard.hpp"
+#include "plugin/footprint.hpp"
 #include "plugin/opposite.hpp"
 #include "remote/text.hpp"
 
@@ -18,16 +19,19 @@ constexpr Duration kReturnPause{500};
 
 // What a function comes to on one device.
 struct Deed {
-  std::string way;   // command, configure or method. Empty if there is none.
-  std::string text;  // The lines, or the function's name.
+  std::string way;    // command, configure or method. Empty if there is none.
+  std::string text;   // The lines, or the function's name.
+  std::string probe;  // Of its `reconnect`.
 
   std::string shown() const {
     return way == "method" ? fmt::format("f_{}()\n", text) : config::mask_passwords(text);
   }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deed, way, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deed, way, text, probe)
 
-// Reply::saved has the "deed" that undoes the function, or the "config" to restore, or neither.
+// Reply::saved has the "hidden" secrets, and the "deed" that undoes the function, or the "config" from before
+// with the "commands" that change it, or neither. In the second case the device's note `configured` gets the
+// footprint of the commands, under the step's "id".
 class FunctionCall {
  public:
   FunctionCall(Request& request, device::Reply& reply, Workers& workers, remote::Templates& templates)
@@ -48,64 +52,92 @@ class FunctionCall {
     const Function& function = request_.job.function;
     const Deed deed = own_deed();
     const Function* opposite = opposite_of(request_);
-    const Deed inverse = opposite == nullptr ? Deed() : render(*opposite);
+    const Deed inverse = opposite == nullptr ? Deed() : render(request_, *opposite);
     Json saved = Json::object();
     if (!inverse.way.empty()) {
       saved["deed"] = inverse;
     } else if (deed.way == "configure" && (opposite != nullptr || is_own_opposite(function))) {
-      saved["config"] = config::to_ascii(editor().running().text());
+      saved = {{"config", config::to_ascii(editor().running().text())},
+               {"commands", deed.text},
+               {"id", remote::random_word()}};
     } else if (opposite != nullptr) {
       reject("f_{} is undone by f_{}, which has no way to run on this device", function.name, opposite->name);
+    } else if (is_own_opposite(function)) {
+      saved["deed"] = earlier_deed();
     }
+    saved["hidden"] = request_.secrets.hidden();
     reply_.outcome = stands_already(request_) ? device::Outcome::unchanged : device::Outcome::changed;
     reply_.commands = deed.shown();
     reply_.saved = to_text(saved);
-    reply_.proposal = to_text({{"deed", deed}, {"hidden", request_.secrets.hidden()}});
+    reply_.proposal = to_text(deed);
   }
 
   void perform() {
-    const Json proposal = Json::parse(request_.call.proposal);
-    for (const Json& secret : proposal.at("hidden")) request_.secrets.hide(secret);
-    write(proposal.at("deed"), request_.job.function);
+    const Json saved = take_saved();
+    const Deed deed = Json::parse(request_.call.proposal);
+    if (saved.contains("config")) return configure_with_footprint(deed, saved["id"]);
+    write(deed, request_.job.function);
   }
 
   void undo() {
-    const Function& function = request_.job.function;
-    const Json saved = Json::parse(request_.call.saved);
+    const Json saved = take_saved();
     reply_.outcome = device::Outcome::unchanged;
-    if (saved.contains("config")) {
-      editor().restore(config::Configuration::parse(config::from_ascii(saved["config"].get<std::string>())));
-    } else if (saved.contains("deed") || is_own_opposite(function)) {
-      const Deed deed = saved.contains("deed") ? saved["deed"].get<Deed>() : own_deed();
-      reply_.commands = deed.shown();
-      write(deed, request_.job.library->function(function.undo));
-    }
+    if (saved.contains("config")) return take_back(saved);
+    if (!saved.contains("deed")) return;
+    const Deed deed = saved["deed"];
+    reply_.commands = deed.shown();
+    write(deed, request_.job.library->function(request_.job.function.undo));
   }
 
  private:
   config::Editor editor() { return {request_, reply_, *device_, device_->dialect()}; }
 
-  Deed render(const Function& function) {
-    Json recipe = request_.recipe(function);
-    if (recipe.is_null()) return device_->has_method(function.name) ? Deed{"method", function.name} : Deed();
+  Json take_saved() {
+    Json saved = Json::parse(request_.call.saved);
+    for (const Json& secret : saved.at("hidden")) request_.secrets.hide(secret);
+    return saved;
+  }
+
+  std::string render_lines(Request& request, const std::string& source) {
+    remote::Rendered rendered = templates_.render_text(request, source, remote::Syntax::lines);
+    std::ranges::move(rendered.peers_read, std::back_inserter(reply_.peers_read));
+    return std::string(trimmed(rendered.text));
+  }
+
+  Deed render(Request& request, const Function& function) {
+    Json recipe = request.recipe(function);
+    if (recipe.is_null() && !device_->has_method(function.name)) return {};
+    const std::string probe = function.reconnect ? render_lines(request, function.reconnect->probe) : "";
+    if (recipe.is_null()) return {"method", function.name, probe};
     if (!recipe.is_object()) recipe = {{"command", recipe}};
-    Deed deed = {recipe.size() == 1 ? recipe.begin().key() : ""};
-    if (deed.way != "command" && deed.way != "configure") {
+    const std::string way = recipe.size() == 1 ? recipe.begin().key() : "";
+    if (way != "command" && way != "configure") {
       reject("f_{}: its `run` for this device takes one of `command`, `configure` and `template`",
              function.name);
     }
+    std::string source;
     for (const Json& line : recipe.front()) {
       if (!line.is_string()) reject("f_{}: commands must be text, or a list of lines", function.name);
-      deed.text += line.get<std::string>() + "\n";
+      source += line.get<std::string>() + "\n";
     }
-    remote::Rendered rendered = templates_.render_text(request_, deed.text, remote::Syntax::lines);
-    std::ranges::move(rendered.peers_read, std::back_inserter(reply_.peers_read));
-    return {deed.way, fmt::format("{}\n", trimmed(rendered.text))};
+    return {way, render_lines(request, source) + "\n", probe};
+  }
+
+  // The function's own deed, with the attributes as they were.
+  Deed earlier_deed() {
+    const Function& function = request_.job.function;
+    if (function.run.empty() && request_.call.restored.empty()) {
+      reject(
+          "f_{0} could not be undone without the earlier attributes: write `run: {{{1}: null}}` in "
+          "functions/{0}.yaml",
+          function.name, request_.endpoint.driver());
+    }
+    return render_restored(request_, [&](Request& restored) { return render(restored, function); });
   }
 
   Deed own_deed() {
     const std::string& name = request_.job.function.name;
-    Deed deed = render(request_.job.function);
+    Deed deed = render(request_, request_.job.function);
     if (deed.way.empty()) {
       reject("f_{0} has no way to run on this device: add `{1}:` under `run:` in functions/{0}.yaml", name,
              request_.endpoint.driver());
@@ -118,26 +150,61 @@ class FunctionCall {
                                                                 : device_->command(deed.text));
   }
 
-  void write(const Deed& deed, const Function& function) {
+  // Returns what the device said if it refused a line.
+  std::string configure(const Deed& deed) {
+    const auto lines = remote::split(deed.text, "\n");
     request_.sent = true;
     reply_.outcome = device::Outcome::changed;
+    const std::string refusal = device_->send({lines.begin(), lines.end()});
+    if (refusal.empty() && request_.endpoint.flag("save").value_or(true)) device_->save();
+    return config::mask_passwords(refusal);
+  }
+
+  void configure_with_footprint(const Deed& deed, const std::string& id) {
+    const config::Configuration before = editor().running();
+    const std::string refusal = configure(deed);
+    config::Editor after = editor();
+    if (!refusal.empty()) {
+      after.restore(before);
+      request_.sent = false;
+      fail(Error::Kind::failed, "the device did not take the change, and its configuration was put back: {}",
+           refusal);
+    }
+    reply_.learnt.notes.set("configured", to_text({{id, footprint(after, before, after.running())}}));
+  }
+
+  void take_back(const Json& saved) {
+    const auto before = config::Configuration::parse(config::from_ascii(saved["config"].get<std::string>()));
+    const Json note = request_.call.record.notes.get("configured");
+    const std::string id = saved["id"];
+    config::Editor now = editor();
+    const config::LineTest own = note.contains(id) ? is_in_footprint(note[id])
+                                                   : is_spelt_by(saved["commands"].get<std::string>(), before,
+                                                                 now.running(), now.dialect());
+    now.restore(taken_back(before, now.running(), own, now.dialect()));
+    if (!note.contains(id) && now.running() != before)
+      reply_.message =
+          "other lines have changed too, and were left alone since its commands do not name them";
+  }
+
+  void write(const Deed& deed, const Function& function) {
     if (deed.way == "configure") {
-      const auto lines = remote::split(deed.text, "\n");
-      const std::string refusal = device_->send({lines.begin(), lines.end()});
-      if (!refusal.empty()) fail(Error::Kind::failed, "{}", config::mask_passwords(refusal));
-      if (request_.endpoint.flag("save").value_or(true)) device_->save();
+      if (const std::string refusal = configure(deed); !refusal.empty())
+        fail(Error::Kind::failed, "{}", refusal);
       return;
     }
+    request_.sent = true;
+    reply_.outcome = device::Outcome::changed;
     try {
       run(deed);
     } catch (const remote::NoAnswer&) {
       // With time left, it is the loss that the function announced.
       if (!function.reconnect || remote::time_until(request_.deadline) <= Duration(0)) throw;
     }
-    if (function.reconnect) await_return(*function.reconnect);
+    if (function.reconnect) await_return(*function.reconnect, deed.probe);
   }
 
-  void await_return(const Function::Reconnect& reconnect) {
+  void await_return(const Function::Reconnect& reconnect, const std::string& probe) {
     // A reboot takes a while to begin, and until then the device would pass for one that is back.
     const Deadline down_by = remote::deadline_in(reconnect.deadline / 3);
     request_.deadline = remote::deadline_in(reconnect.deadline);
@@ -147,7 +214,7 @@ class FunctionCall {
     for (; remote::time_until(request_.deadline) > Duration(0); std::this_thread::sleep_for(kReturnPause)) {
       try {
         device_.emplace(request_, workers_);
-        if (!reconnect.probe.empty()) device_->command(reconnect.probe);
+        if (!probe.empty()) device_->command(probe);
         workers_.take_overdue(request_.call.device);
         return;
       } catch (const Error& error) {

@@ -46,6 +46,11 @@ def test_a_push_is_undone_by_running_it_on_the_restored_attributes(real):
     )
     assert (real.path / "installed").read_text() == "2\n1\n"
 
+    real.add_devices({"b": {}})
+    task = real.run("b = Network('b'); b.set('firmware', '3'); b.apply(f_upgrade)", status=1)
+    assert "could not be undone" in task["failure"]["message"]
+    assert (real.path / "installed").read_text() == "2\n1\n"
+
 
 def test_faults_are_named_before_anything_runs(real):
     real.add_devices({"a": {"token": "secret:env:HOME"}})

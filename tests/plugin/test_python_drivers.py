@@ -33,6 +33,10 @@ DRIVER = """
             if arguments["how"] == "crash":
                 os.abort()
             return 1 // len(arguments["how"])
+
+        def f_upgrade(self, arguments):
+            with open("installed", "a") as file:
+                print(self.device.attribute("firmware"), file=file)
     """
 
 
@@ -54,6 +58,14 @@ def test_a_driver_pushes_and_rolls_back_as_it_was_when_the_task_began(box):
     box.cli("task", "rollback", task["id"])
     assert (box.path / "box.conf").read_bytes() == b"hostname caf\xe9\n"
     assert not (box.path / "drained").exists()
+
+
+def test_a_method_is_undone_with_the_earlier_attributes(box):
+    box.run("Network('box').set('firmware', '1')")
+    box.write("functions/upgrade.yaml", "run: {box: null}")
+    script = "net = Network('box'); net.set('firmware', '2'); net.apply(f_upgrade); 1 / 0"
+    box.run(script, "--on-failure", "rollback", status=1)
+    assert (box.path / "installed").read_text() == "2\n1\n"
 
 
 @pytest.mark.parametrize(
