@@ -109,7 +109,9 @@ class Netconf final : public remote::Backend {
     auto saved = network::Attributes::from_text(std::move(reply.saved));
     saved.set(inverse.rpc ? "undo_rpc" : "undo_edit",
               inverse.rpc ? kept_rpc(inverse) : quote(inverse.edit.value_or("")));
-    saved.set("hidden", to_text(request.secrets.hidden()));
+    const std::string xml =
+        inverse.edit ? plain_text(*inverse.edit) : inverse.rpc.value_or("") + inverse.probe;
+    saved.set("hidden", to_text(plugin::secrets_within(request.secrets, xml)));
     reply.saved = saved.text();
   }
 

@@ -28,6 +28,11 @@ void hide_escaped(remote::Secrets& secrets) {
 
 }  // namespace
 
+std::string plain_text(std::string xml) {
+  xml = replaced(replaced(with_plain_quotes(std::move(xml)), "&lt;", "<"), "&gt;", ">");
+  return replaced(std::move(xml), "&amp;", "&");
+}
+
 bool uses_store(const device::Function& function) {
   const std::string& name = function.name;
   return name == "push" || name == "sync_to" || name == "diff";

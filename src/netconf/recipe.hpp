@@ -19,6 +19,9 @@ struct Recipe {
                        remote::Templates& templates);
 };
 
+// Rendered XML with the templates' escapes undone, in which values can be searched for.
+std::string plain_text(std::string xml);
+
 // Whether the function works on the store's config tree, to which its recipe is just the template.
 bool uses_store(const device::Function& function);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "base/error.hpp"
 #include "remote/backend.hpp"
 
@@ -22,6 +24,15 @@ inline const device::Function* opposite_of(const remote::Request& request) {
   const device::Function& function = request.job.function;
   if (function.undo.empty() || is_own_opposite(function) || stands_already(request)) return nullptr;
   return &request.job.library->function(function.undo);
+}
+
+// The secrets that `text` has. Only these are saved beside it, so that no other reaches the disk.
+inline Json secrets_within(const remote::Secrets& secrets, std::string_view text) {
+  Json found = Json::array();
+  for (const std::string& secret : secrets.hidden()) {
+    if (text.find(secret) != std::string_view::npos) found.push_back(secret);
+  }
+  return found;
 }
 
 // Calls `work` with the request as it is with the restored attributes.

@@ -4,9 +4,10 @@
 
 #include "base/error.hpp"
 #include "base/plain_text.hpp"
+#include "config/footprint.hpp"
 #include "config/guard.hpp"
-#include "plugin/footprint.hpp"
 #include "plugin/opposite.hpp"
+#include "plugin/own_lines.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::plugin {
@@ -29,9 +30,9 @@ struct Deed {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Deed, way, text, probe)
 
-// Reply::saved has the "hidden" secrets, and the "deed" that undoes the function, or the "config" from before
-// with the "commands" that change it, or neither. In the second case the device's note `configured` gets the
-// footprint of the commands, under the step's "id".
+// Reply::saved has the "deed" that undoes the function with the secrets "hidden" in it, or the "config" from
+// before with the "commands" that change it, or neither. In the second case the device's note `configured`
+// gets the checksums of the lines that did change, under the step's "id".
 class FunctionCall {
  public:
   FunctionCall(Request& request, device::Reply& reply, Workers& workers, remote::Templates& templates)
@@ -58,29 +59,32 @@ class FunctionCall {
       saved["deed"] = inverse;
     } else if (deed.way == "configure" && (opposite != nullptr || is_own_opposite(function))) {
       saved = {{"config", config::to_ascii(editor().running().text())},
-               {"commands", deed.text},
+               {"commands", editor().mask(deed.text)},
                {"id", remote::random_word()}};
     } else if (opposite != nullptr) {
       reject("f_{} is undone by f_{}, which has no way to run on this device", function.name, opposite->name);
     } else if (is_own_opposite(function)) {
       saved["deed"] = earlier_deed();
     }
-    saved["hidden"] = request_.secrets.hidden();
+    if (saved.contains("deed")) {
+      const Deed kept = saved["deed"];
+      saved["hidden"] = secrets_within(request_.secrets, kept.text + kept.probe);
+    }
     reply_.outcome = stands_already(request_) ? device::Outcome::unchanged : device::Outcome::changed;
     reply_.commands = deed.shown();
     reply_.saved = to_text(saved);
-    reply_.proposal = to_text(deed);
+    reply_.proposal = to_text({{"deed", deed}, {"hidden", request_.secrets.hidden()}});
   }
 
   void perform() {
-    const Json saved = take_saved();
-    const Deed deed = Json::parse(request_.call.proposal);
-    if (saved.contains("config")) return configure_with_footprint(deed, saved["id"]);
+    const Json saved = take(request_.call.saved);
+    const Deed deed = take(request_.call.proposal).at("deed");
+    if (saved.contains("config")) return configure_and_note(deed, saved["id"]);
     write(deed, request_.job.function);
   }
 
   void undo() {
-    const Json saved = take_saved();
+    const Json saved = take(request_.call.saved);
     reply_.outcome = device::Outcome::unchanged;
     if (saved.contains("config")) return take_back(saved);
     if (!saved.contains("deed")) return;
@@ -92,10 +96,11 @@ class FunctionCall {
  private:
   config::Editor editor() { return {request_, reply_, *device_, device_->dialect()}; }
 
-  Json take_saved() {
-    Json saved = Json::parse(request_.call.saved);
-    for (const Json& secret : saved.at("hidden")) request_.secrets.hide(secret);
-    return saved;
+  // What the proposal handed on. Its secrets are masked from now on.
+  Json take(const std::string& text) {
+    Json kept = Json::parse(text);
+    for (const Json& secret : kept["hidden"]) request_.secrets.hide(secret);
+    return kept;
   }
 
   std::string render_lines(Request& request, const std::string& source) {
@@ -160,7 +165,7 @@ class FunctionCall {
     return config::mask_passwords(refusal);
   }
 
-  void configure_with_footprint(const Deed& deed, const std::string& id) {
+  void configure_and_note(const Deed& deed, const std::string& id) {
     const config::Configuration before = editor().running();
     const std::string refusal = configure(deed);
     config::Editor after = editor();
@@ -170,7 +175,7 @@ class FunctionCall {
       fail(Error::Kind::failed, "the device did not take the change, and its configuration was put back: {}",
            refusal);
     }
-    reply_.learnt.notes.set("configured", to_text({{id, footprint(after, before, after.running())}}));
+    reply_.learnt.notes.set("configured", to_text({{id, line_checksums(after, before, after.running())}}));
   }
 
   void take_back(const Json& saved) {
@@ -178,10 +183,10 @@ class FunctionCall {
     const Json note = request_.call.record.notes.get("configured");
     const std::string id = saved["id"];
     config::Editor now = editor();
-    const config::LineTest own = note.contains(id) ? is_in_footprint(note[id])
+    const config::LineTest own = note.contains(id) ? is_among(note[id])
                                                    : is_spelt_by(saved["commands"].get<std::string>(), before,
                                                                  now.running(), now.dialect());
-    now.restore(taken_back(before, now.running(), own, now.dialect()));
+    now.restore(config::without_write(now.running(), before, own, now.dialect()));
     if (!note.contains(id) && now.running() != before)
       reply_.message =
           "other lines have changed too, and were left alone since its commands do not name them";

@@ -42,6 +42,7 @@ def test_a_secret_is_masked_when_escaped_and_in_the_undo(network, netconfd):
     assert netconfd.values(3, "note") == ["was planted&'key"]
     shown = workspace.cli("--json", "task", "show", task["id"]).stdout
     assert "was ********" in shown and "planted&" not in shown
+    workspace.cli("stop")
     assert b"planted&" not in everything_kept(workspace)
 
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from sshd import everything_kept
+from sshd import PASSWORD, everything_kept
 
 BY_HAND = "ip route 203.0.113.0/24 blackhole"
 
@@ -27,6 +27,8 @@ def assert_rollback_keeps_a_change_by_hand(workspace, router, task, first):
 
 
 def test_a_rollback_takes_back_only_what_the_lines_did(edge, router):
+    edge.run("net = Network('edge'); net.set('ssh_key', None); net.set('password', 'secret:file:login')")
+    edge.write("login", PASSWORD)
     first = router.running()
     neighbor = ["router bgp 1", "neighbor 10.0.0.2 remote-as 2", "neighbor 10.0.0.2 password {{ args.key }}"]
     routes = ["ip route 10.9.0.1/16 blackhole", "no ip route 192.0.2.0/24 bl"]
@@ -37,9 +39,17 @@ def test_a_rollback_takes_back_only_what_the_lines_did(edge, router):
         env={**os.environ, "KEY": "planted-key"},
     )
     assert "10.9.0.0/16" in router.running() and "planted-key" in router.running()
+    assert PASSWORD.encode() not in everything_kept(edge)
     edge.kill_server()
     assert_rollback_keeps_a_change_by_hand(edge, router, task, first)
     assert b"planted-key" not in everything_kept(edge)
+
+
+def test_so_does_the_rollback_of_a_push(edge, router):
+    first = router.running()
+    edge.write("templates/ios.j2", "interface lo\n description second\n")
+    task = edge.run("Network('edge').apply(f_push); 1 / 0", status=4)
+    assert_rollback_keeps_a_change_by_hand(edge, router, task, first)
 
 
 def test_so_does_the_rollback_of_a_step_that_never_reported_back(edge, router):

@@ -1,4 +1,4 @@
-#include "plugin/footprint.hpp"
+#include "plugin/own_lines.hpp"
 
 #include <fmt/format.h>
 
@@ -39,7 +39,7 @@ bool spells(std::string_view command, const Line& line) {
 
 }  // namespace
 
-Json footprint(const config::Editor& editor, const Configuration& before, const Configuration& after) {
+Json line_checksums(const config::Editor& editor, const Configuration& before, const Configuration& after) {
   editor.request().secrets.hide_referenced(editor.request().call.record.attributes);
   Json checksums = Json::array();
   for (const Line& line : differing_lines(before, after)) {
@@ -49,10 +49,10 @@ Json footprint(const config::Editor& editor, const Configuration& before, const 
   return checksums;
 }
 
-config::LineTest is_in_footprint(const Json& footprint) {
-  return [checksums = footprint.get<LineSet>()](const Line& line) {
+config::LineTest is_among(const Json& checksums) {
+  return [known = checksums.get<LineSet>()](const Line& line) {
     const std::string digits = digits_of(line);
-    return checksums.contains(digits) || checksums.contains(digits.substr(0, kDigitsOfSecret));
+    return known.contains(digits) || known.contains(digits.substr(0, kDigitsOfSecret));
   };
 }
 
@@ -60,7 +60,7 @@ config::LineTest is_spelt_by(std::string_view commands, const Configuration& bef
                              const Configuration& running, const config::Dialect& dialect) {
   std::vector<std::string> typed;
   for (const std::string_view command : remote::split(commands, "\n"))
-    typed.push_back(config::joined(config::words_of(command)));
+    typed.push_back(config::joined(config::words_of(command.substr(0, command.find(remote::kMask)))));
   LineSet keys;  // A line that was replaced has the key of the one that replaced it.
   for (const Line& line : differing_lines(before, running)) {
     const std::string_view section = config::section_of(line);
@@ -70,23 +70,6 @@ config::LineTest is_spelt_by(std::string_view commands, const Configuration& bef
     }
   }
   return [keys = std::move(keys), &dialect](const Line& line) { return keys.contains(dialect.key(line)); };
-}
-
-Configuration taken_back(const Configuration& before, const Configuration& running,
-                         const config::LineTest& own, const config::Dialect& dialect) {
-  std::vector<Line> returning;
-  LineSet displaced;
-  for (const Line& line : before.lines()) {
-    if (running.has(line) || !own(line)) continue;
-    returning.push_back(line);
-    displaced.insert(dialect.key(line));
-  }
-  Configuration result;
-  for (const Line& line : running.lines()) {
-    if (before.has(line) || !(own(line) || displaced.contains(dialect.key(line)))) result.add(line);
-  }
-  for (const Line& line : returning) result.add(line);
-  return result;
 }
 
 }  // namespace interlock::plugin
