@@ -62,7 +62,6 @@ def test_a_driver_pushes_and_rolls_back_as_it_was_when_the_task_began(box):
 
 def test_a_method_is_undone_with_the_earlier_attributes(box):
     box.run("Network('box').set('firmware', '1')")
-    box.write("functions/upgrade.yaml", "run: {box: null}")
     script = "net = Network('box'); net.set('firmware', '2'); net.apply(f_upgrade); 1 / 0"
     box.run(script, "--on-failure", "rollback", status=1)
     assert (box.path / "installed").read_text() == "2\n1\n"
