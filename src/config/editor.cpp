@@ -20,6 +20,12 @@ std::string as_text(const std::vector<std::string>& commands) {
   return commands.empty() ? "" : fmt::format("{}\n", fmt::join(commands, "\n"));
 }
 
+// A write and its undo must mask the same secrets, or the undo would not know the write's lines.
+void hide_given_secrets(remote::Request& request) {
+  request.secrets.hide_referenced(request.call.record.attributes);
+  request.secrets.hide_referenced(network::Attributes::from_json(request.job.arguments));
+}
+
 }  // namespace
 
 std::vector<Line> Device::negations(const std::vector<Line>& lines) {
@@ -87,7 +93,7 @@ Json Editor::saved_plan() const {
 }
 
 void Editor::learn(Json note) {
-  request_.secrets.hide_referenced(request_.call.record.attributes);
+  hide_given_secrets(request_);
   const Json lines = footprint(saved(), running(), [&](std::string_view line) { return mask(line); });
   // A write that was planned to do nothing needs no record, and should leave the store as it is.
   const Json earlier = request_.call.record.notes.get("pushed");
@@ -107,7 +113,7 @@ void Editor::undo() {
   std::vector<Line> planned;
   for (const Json& line : plan.value("lines", Json::array()))
     planned.push_back(from_ascii(line.get<std::string>()));
-  request_.secrets.hide_referenced(request_.call.record.attributes);
+  hide_given_secrets(request_);
 
   LineTest concerned = [](const Line&) { return true; };
   if (plan.contains("lines")) concerned = in_reach_of(planned, running());
