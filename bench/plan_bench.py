@@ -12,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from harness import PROGRAM
 from plan_families import FAMILIES
 
 # The generator's arguments, and the target.
@@ -30,7 +31,7 @@ GENERATED = {
 
 
 def measure(name: str, task: Path, target: str) -> None:
-    command = [os.environ["INTERLOCK"], "--json", "plan", "solve", "--time-limit", "5", str(task)]
+    command = [PROGRAM, "--json", "plan", "solve", "--time-limit", "5", str(task)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         assert child.stdout is not None
         output = child.stdout.read()
@@ -38,7 +39,8 @@ def measure(name: str, task: Path, target: str) -> None:
     plan = json.loads(output)
     print(
         f"{name:38} {plan['status']:10} {len(plan['steps']):6} steps {plan['waves']:5} waves "
-        f"{1000 * (usage.ru_utime + usage.ru_stime):7.1f} ms CPU {usage.ru_maxrss / 1024:5.0f} MB  target: {target}",
+        f"{1000 * (usage.ru_utime + usage.ru_stime):7.1f} ms CPU "
+        f"{usage.ru_maxrss / 1024:5.0f} MB  target: {target}",
         flush=True,
     )
 

@@ -189,47 +189,47 @@ int watch_task(const PlanOptions& options, const Console& console) {
   return status;
 }
 
+// Each builds on the one before.
+Command on_task(Command command, PlanOptions& options) {
+  return command.required("TASK", &options.file, "An SFp file");
+}
+
+Command solving(Command command, PlanOptions& options) {
+  return on_task(command, options)
+      .option("--time-limit", &options.solving.time_limit, "Seconds to search for (default 60)");
+}
+
+Command running(Command command, PlanOptions& options) {
+  return solving(command, options)
+      .option("--replans", &options.replans, "How often to plan again after a failure (default 3)")
+      .option("--lock-timeout", &options.lock_timeout, "Seconds to wait for a lock or a rule (default 900)");
+}
+
 }  // namespace
 
 void add_plan_commands(Command& root) {
+  const std::string recover = "Allow a start that breaks constraints, and mend them first";
   const auto options = std::make_shared<PlanOptions>();
   Command plan = root.subcommand("plan", "Find a safe order of steps from a goal, and carry it out");
-  const auto on_task = [&](const std::string& name, const std::string& summary) {
-    return plan.subcommand(name, summary).required("TASK", &options->file, "An SFp file");
-  };
-  const auto solving = [&](const std::string& name, const std::string& summary) {
-    return on_task(name, summary)
-        .option("--time-limit", &options->solving.time_limit, "Seconds to search for (default 60)");
-  };
-  const auto running = [&](const std::string& name, const std::string& summary) {
-    return solving(name, summary)
-        .option("--replans", &options->replans, "How often to plan again after a failure (default 3)")
-        .option("--lock-timeout", &options->lock_timeout,
-                "Seconds to wait for a lock or on a rule (default 900)");
-  };
-  const std::string recover = "Allow a start that breaks constraints, and mend them first";
-  solving("solve", "Print a workflow that reaches the goal and keeps the constraints")
+  solving(plan.subcommand("solve", "Print a workflow that reaches the goal safely"), *options)
       .option("--recover", &options->solving.recover, recover)
-      .choice("--format", &options->format, {"text", "json", "dot"},
-              "Waves of text (the default), JSON or Graphviz")
+      .choice("--format", &options->format, {"text", "json", "dot"}, "Text in waves, JSON or Graphviz")
       .example("interlock plan solve examples/plans/switch.sfp")
       .example("interlock plan solve --format dot task.sfp | dot -Tsvg > workflow.svg")
       .action(options, solve_task);
-  on_task("export", "Write the task as PDDL, for other planners")
+  on_task(plan.subcommand("export", "Write the task as PDDL, for other planners"), *options)
       .required("-o,--output", &options->folder, "The folder for domain.pddl and problem.pddl")
       .example("interlock plan export task.sfp -o pddl")
       .action(options, export_task);
-  running("apply", "Observe the network, plan, and run the workflow as tasks")
-      .option("--recover", &options->solving.recover, recover)
+  running(plan.subcommand("apply", "Observe the network, plan, and run the workflow as tasks"), *options)
       .option("--dry-run", &options->dry_run, "Print the workflow, and run nothing")
       .option("--save", &options->save, "With --dry-run: save it to this file")
       .option("--expect", &options->expect, "Refuse to run anything but this saved workflow")
-      .example("interlock plan apply upgrade.sfp")
-      .example(
-          "interlock plan apply --dry-run --save plan.json upgrade.sfp && interlock plan apply --expect "
-          "plan.json upgrade.sfp")
+      .option("--recover", &options->solving.recover, recover)
+      .example("interlock plan apply --dry-run --save plan.json upgrade.sfp")
+      .example("interlock plan apply --expect plan.json upgrade.sfp")
       .action(options, apply_task);
-  running("watch", "Apply the task again and again, to correct drift")
+  running(plan.subcommand("watch", "Apply the task again and again, to correct drift"), *options)
       .option("--interval", &options->interval, "Seconds between rounds (default 60)")
       .option("--rounds", &options->rounds, "Stop after this many (default: at Ctrl-C)")
       .example("interlock plan watch --interval 300 services.sfp")

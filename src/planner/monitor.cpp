@@ -69,7 +69,7 @@ bool Monitor::topology_holds(Node gate) {
   constexpr std::size_t kRemembered = 256;
   sfp::Topology::Signals signals;
   for (const Node input : formula().inputs(gate)) signals.push_back(holds(input));
-  deadline_.spend(10 * signals.size());
+  deadline_.spend(2 * signals.size());
   if (verdicts_.size() > kRemembered) verdicts_.clear();
   const auto [entry, fresh] = verdicts_.try_emplace({gate, std::move(signals)});
   if (fresh) entry->second = formula().topology(gate)->holds(entry->first.second);

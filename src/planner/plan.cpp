@@ -115,6 +115,8 @@ Plan solve_here(const sfp::Model& model, const Options& options) {
 // The fast search recurses once for each link of a chain of needs, so it gets a thread with a deep stack.
 Plan solve(const sfp::Model& model, const Options& options) {
   constexpr std::size_t kStackSize = std::size_t{512} << 20;
+  if (model.objects().size() == 1 && model.program().goals.empty())
+    reject("the task has no objects and no goal");
   using Work = std::packaged_task<Plan()>;
   Work work([&] { return solve_here(model, options); });
   const auto run = [](void* given) -> void* { return (*static_cast<Work*>(given))(), nullptr; };

@@ -11,6 +11,7 @@ constexpr Cost kStep = 10 * kUnit;
 constexpr Cost kUndoesGoal = 15 * kUnit;
 constexpr Cost kBreaksConstraint = 20 * kUnit;
 constexpr Cost kDetour = 50 * kUnit;
+constexpr Cost kFurtherDetour = 10 * kUnit;
 constexpr Cost kUndoesWanted = 100 * kUnit;
 constexpr Cost kLosesTarget = 5000 * kUnit;
 
@@ -50,6 +51,7 @@ Fact Pricing::assumption(Node atom) const {
 }
 
 bool Pricing::is_true(Node atom) const {
+  monitor_.deadline().spend();
   const Fact fact = assumption(atom);
   return fact == 0 ? monitor_.holds(atom) : (fact == sfp::fact_of(atom)) != sfp::is_denial(atom);
 }
@@ -62,14 +64,27 @@ Cost Pricing::bound(Node atom) {
   return least;
 }
 
-Cost Pricing::side_effect(Fact fact) const {
-  const Fact old = monitor_.rival(fact);
-  if (old == fact) return 0;
-  Cost cost = std::min<Cost>(changed_at[monitor_.formula().variable_of(fact)], kUnit - 1);
-  if (holds[sfp::atom_of(old)] + holds[sfp::atom_of(fact) + 1] > 0) cost += kUndoesWanted;
-  if (distances_[fact] >= distances_[old]) cost += kDetour;
-  if (distances_[fact] == kNone && distances_[old] != kNone) cost += kLosesTarget;
+Cost Pricing::side_effects(Move move) const {
+  Cost cost = 0;
+  Cost detour = kDetour;
+  for (const Fact fact : monitor_.problem().effects[move]) {
+    const Fact old = monitor_.rival(fact);
+    if (old == fact) continue;
+    cost += std::min<Cost>(changed_at[monitor_.formula().variable_of(fact)], kUnit - 1);
+    if (holds[sfp::atom_of(old)] + holds[sfp::atom_of(fact) + 1] > 0) cost += kUndoesWanted;
+    if (distances_[fact] >= distances_[old]) cost += std::exchange(detour, kFurtherDetour);
+    if (distances_[fact] == kNone && distances_[old] != kNone) cost += kLosesTarget;
+  }
   return cost;
+}
+
+// Beyond the one for each unmet precondition that the rough price allows.
+Cost Pricing::further_steps(Move move) {
+  Cost steps = 0;
+  for (const Node condition : monitor_.problem().preconditions[move]) {
+    steps += std::clamp<Cost>(estimate_.of(condition), 1, 2'000'000) - 1;
+  }
+  return kStep * steps;
 }
 
 Cost Pricing::rough_price(Move move) {
@@ -77,10 +92,13 @@ Cost Pricing::rough_price(Move move) {
   Cost cost = kStep;
   for (const Node condition : monitor_.problem().preconditions[move]) {
     if (monitor_.holds(condition)) continue;
-    if (!sfp::is_gate(condition) && is_barred(condition)) return kImpossible;
-    cost += kStep * std::min<Cost>(estimate_.of(condition), 2'000'000);
+    cost += kStep;
+    if (sfp::is_gate(condition)) continue;
+    if (is_barred(condition)) return kImpossible;
+    const Fact fact = sfp::fact_of(condition);
+    if (!sfp::is_denial(condition) && distances_[fact] >= distances_[monitor_.rival(fact)]) cost += kDetour;
   }
-  for (const Fact fact : monitor_.problem().effects[move]) cost += side_effect(fact);
+  cost += side_effects(move);
   if (!target_.favoured.empty() && !std::ranges::binary_search(target_.favoured, move)) cost += kLosesTarget;
   if (salt_ != 0)
     cost += static_cast<Cost>(((move + salt_) * (salt_ | 1) * 0x9E3779B97F4A7C15 >> 32) % kDetour);
@@ -98,7 +116,7 @@ Cost Pricing::harm(Move move) {
 }
 
 Pricing::Options::Options(Pricing& pricing, Node atom) : pricing_(pricing) {
-  pricing.for_each_achiever(atom, [&](Move move) { heap_.push_back({0, move, false}); });
+  pricing.for_each_achiever(atom, [&](Move move) { heap_.push_back({0, move, Stage::glanced}); });
   for (Option& option : heap_) option.cost = pricing.rough_price(option.move);
   std::erase_if(heap_, [](const Option& option) { return option.cost == kImpossible; });
   std::ranges::make_heap(heap_, std::greater<>());
@@ -108,12 +126,14 @@ std::pair<Move, Cost> Pricing::Options::next(bool price_sole_option) {
   while (!heap_.empty()) {
     std::ranges::pop_heap(heap_, std::greater<>());
     Option& best = heap_.back();
-    if (best.exact || (heap_.size() == 1 && !price_sole_option)) {
+    if (best.stage == Stage::tried || (heap_.size() == 1 && !price_sole_option)) {
       const std::pair result(best.move, best.cost);
       heap_.pop_back();
       return result;
     }
-    best = {best.cost + pricing_.harm(best.move), best.move, true};
+    const bool glanced = best.stage == Stage::glanced;
+    best.cost += glanced ? pricing_.further_steps(best.move) : pricing_.harm(best.move);
+    best.stage = glanced ? Stage::estimated : Stage::tried;
     std::ranges::push_heap(heap_, std::greater<>());
   }
   return {kNone, kImpossible};

@@ -21,10 +21,12 @@ class Pricing : public Prices {
     std::pair<Move, Cost> next(bool price_sole_option = false);
 
    private:
+    // A price is worked out in stages, each only if the move is still the cheapest.
+    enum class Stage { glanced, estimated, tried };
     struct Option {
       Cost cost;
       Move move;
-      bool exact;
+      Stage stage;
       auto operator<=>(const Option&) const = default;
     };
 
@@ -53,7 +55,8 @@ class Pricing : public Prices {
   void for_each_achiever(Node atom, const Visit& visit) const;
   Fact assumption(Node atom) const;
   Cost rough_price(Move move);
-  Cost side_effect(Fact fact) const;
+  Cost side_effects(Move move) const;
+  Cost further_steps(Move move);
   Cost harm(Move move);
 
   Monitor& monitor_;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kRounds = 6;  // How often a set of needs is gone over, when meeting one undoes another.
 constexpr std::size_t kMaxDepth = 100'000;
+constexpr std::size_t kLongest = 5'000'000;
 
 // Raises counters, and lowers them again when it goes.
 class Raised {
@@ -41,7 +42,8 @@ class Repairer {
         lessons_(lessons),
         pricing_(monitor, estimate, target, approach.noise),
         changed_for_(problem_.formula.variable_count(), kNone),
-        longest_((1000 + 20 * problem_.formula.fact_count()) * approach.patience) {}
+        longest_(std::min(
+            kLongest, (2000 + 5 * problem_.formula.fact_count()) * approach.patience * approach.patience)) {}
 
   Attempt run() {
     estimate_.forget();
@@ -55,6 +57,7 @@ class Repairer {
       }
       if (steps_.size() == length) break;
     }
+    attempt.overlong = overlong_;
     if (monitor_.unmet_goals() == 0) {
       attempt.plan.emplace();
       for (const Step& step : steps_) attempt.plan->push_back(step.move);
@@ -100,8 +103,9 @@ class Repairer {
     failures_left_ = 100 * approach_.patience;
     lost_.clear();
     Raised wanted(pricing_.holds);
-    if (wasted_ > longest_ || !establish(problem_.goals[goal], {}, wanted)) {
+    if (overlong_ || wasted_ > 4 * longest_ || !establish(problem_.goals[goal], {}, wanted)) {
       rewind(length);
+      if (overlong_) return false;
       for (const Variable variable : lost_) learn(goal, changed_for_[variable]);
       return false;
     }
@@ -130,7 +134,7 @@ class Repairer {
     estimate_.forget();
   }
 
-  bool exhausted() const { return failures_left_ == 0 || steps_.size() > longest_ || depth_ > kMaxDepth; }
+  bool exhausted() const { return failures_left_ == 0 || overlong_ || depth_ > kMaxDepth; }
 
   // Makes a node true, or such that it will be once the `assumed` facts are.
   bool establish(Node node, std::span<const Fact> assumed, Raised& wanted) {
@@ -193,6 +197,7 @@ class Repairer {
     }
     undone_.insert(undone_.end(), fallen.begin(), fallen.end());
     steps_.push_back({move, mark, std::exchange(pricing_.version, ++versions_)});
+    overlong_ = overlong_ || steps_.size() > longest_;
     for (const Fact fact : problem_.effects[move])
       pricing_.changed_at[problem_.formula.variable_of(fact)] = steps_.size();
     estimate_.forget();
@@ -242,8 +247,9 @@ class Repairer {
   // Prepares for the move and takes it, unless `purpose` comes true on the way.
   bool perform(Move move, Node purpose) {
     Raised wanted(pricing_.holds);
+    const auto variable_of = [&](Node atom) { return problem_.formula.variable_of(sfp::fact_of(atom)); };
     for (const Node condition : problem_.preconditions[move]) {
-      if (!sfp::is_gate(condition)) wanted.add(condition);
+      if (!sfp::is_gate(condition) && variable_of(condition) != variable_of(purpose)) wanted.add(condition);
     }
     const auto clear_way = [&](Node constraint) {
       return monitor_.holds(purpose) || establish(constraint, problem_.effects[move], wanted);
@@ -271,6 +277,7 @@ class Repairer {
   std::vector<Variable> lost_;              // Those whose first values this goal wanted back, in vain.
   std::vector<std::uint32_t> undone_;       // Goals that this goal's steps made false.
   std::size_t longest_;
+  bool overlong_ = false;
   std::size_t failures_left_ = 0;
   std::size_t wasted_ = 0;
   std::size_t depth_ = 0;

@@ -22,6 +22,7 @@ struct Approach {
 struct Attempt {
   std::optional<Sequence> plan;
   std::vector<std::uint32_t> failed_goals;
+  bool overlong = false;  // It stopped at the longest plan that its patience allows.
 };
 
 // The fast search. It takes the goals in turn and works backward: before a move it meets the move's

@@ -15,7 +15,7 @@ std::uint32_t depth_of(const Schedule& schedule) {
 // Runs in each round all the steps that `loose` and the constraints allow. That may reach a dead end, or be
 // slow.
 std::optional<Sequence> run_eagerly(Monitor& monitor, const Schedule& loose) {
-  constexpr std::uint64_t kWork = 30'000'000;
+  constexpr std::uint64_t kWork = 50'000'000;
   const std::uint64_t end = monitor.deadline().work() + kWork;
   const auto followers = Lists<std::uint32_t>::grouped(loose.moves.size(), [&](const auto& add) {
     for (std::uint32_t step = 0; step < loose.moves.size(); ++step) {

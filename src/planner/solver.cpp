@@ -93,11 +93,11 @@ void Solver::offer(Sequence plan) {
 }
 
 // Not if each step is the only one to change some variable that has to change, and no move changes two such.
-bool Solver::can_be_shorter() const {
+bool Solver::can_be_shorter(const Sequence& plan) const {
   const auto must_change = [&](Fact fact) {
     return !endings_[problem_.initial[problem_.formula.variable_of(fact)]];
   };
-  if (std::ranges::count_if(problem_.initial, must_change) != std::ssize(*best_)) return true;
+  if (std::ranges::count_if(problem_.initial, must_change) != std::ssize(plan)) return true;
   for (Move move = 0; move < problem_.move_count(); ++move) {
     if (std::ranges::count_if(problem_.effects[move], must_change) > 1) return true;
   }
@@ -110,16 +110,24 @@ void Solver::repair_in_turns() {
   constexpr std::uint64_t kCheap = 20 * kRoundWork;
   const std::uint64_t start = deadline_.work();
   Lessons lessons = evident_lessons(monitor_);
-  for (int attempt = 0, idle = 0, solved = 0; attempt < kMostAttempts && idle < 3 && solved < 4; ++attempt) {
+  // Where only patience was lacking, the first approach is tried again as it was.
+  bool plain = std::exchange(overlong_, false);
+  std::vector<Sequence> plans;
+  for (int attempt = 0, idle = 0; attempt < kMostAttempts && idle < 3 && plans.size() < 4; ++attempt) {
     const std::size_t known = lessons.size();
+    std::mt19937* const randomness = std::exchange(plain, false) ? nullptr : noise();
     Attempt result =
-        repair(monitor_, estimate_, target_, {patience_, idle == 1, idle == 2, noise()}, lessons);
-    if (lessons.size() == known) ++idle;
+        repair(monitor_, estimate_, target_, {patience_, idle == 1, idle == 2, randomness}, lessons);
+    if (lessons.size() == known || result.overlong) ++idle;
+    overlong_ = overlong_ || result.overlong;
     failed_goals_ = std::move(result.failed_goals);
-    if (result.plan) offer(*std::move(result.plan));
-    if (best_) ++solved;
-    if (best_ && !can_be_shorter()) break;
-    if (deadline_.work() - start > (best_ ? kCheap : 5 * kCheap * patience_)) break;
+    if (result.plan && !can_be_shorter(plans.emplace_back(*std::move(result.plan)))) break;
+    if (deadline_.work() - start > (plans.empty() ? 5 * kCheap * patience_ : kCheap)) break;
+  }
+  std::ranges::stable_sort(plans, {}, &Sequence::size);
+  plans.erase(std::unique(plans.begin(), plans.end()), plans.end());
+  for (const Sequence& plan : plans) {
+    if (plan.size() <= 2 * plans[0].size()) offer(plan);
   }
 }
 
@@ -141,7 +149,7 @@ std::optional<Refutation> Solver::refute() {
 }
 
 Schedule Solver::finish(std::uint64_t& polish) {
-  if (can_be_shorter() && problem_.size() * best_->size() < polish) {
+  if (can_be_shorter(*best_) && problem_.size() * best_->size() < polish) {
     const std::uint64_t start = deadline_.work();
     Search shortest(problem_, deadline_, Search::Order::breadth_first);
     if (shortest.run(polish) == Search::Outcome::found) offer(shortest.plan());
@@ -166,7 +174,8 @@ std::optional<Answer> Solver::advance(std::uint64_t& polish) {
   }
   if (best_) return finish(polish);
   patience_ = std::min<std::size_t>(2 * patience_, 1 << 16);
-  if (target_.sound && target_.favoured.empty()) target_ = {problem_.initial};  // It may be out of reach.
+  if (target_.sound && target_.favoured.empty() && !overlong_)
+    target_ = {problem_.initial};  // It may be out of reach.
   return std::nullopt;
 }
 

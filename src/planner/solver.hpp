@@ -26,7 +26,7 @@ class Solver {
   void repair_in_turns();
   std::optional<Refutation> refute();
   void offer(Sequence plan);
-  bool can_be_shorter() const;
+  bool can_be_shorter(const Sequence& plan) const;
   Schedule finish(std::uint64_t& polish);
   std::mt19937* noise() { return patience_ > 1 ? &random_ : nullptr; }
 
@@ -37,6 +37,7 @@ class Solver {
   std::vector<bool> endings_;
   Target target_;
   bool allotted_ = false;
+  bool overlong_ = false;
 
   std::vector<std::uint32_t> failed_goals_;
   std::optional<Search> search_;

@@ -14,7 +14,7 @@ class Trimmer {
         plan_(plan),
         original_(problem_.initial),
         last_writes_(original_.size()),
-        window_(std::max<std::size_t>(64, 4'000'000 / (plan.size() + 1))) {
+        window_(std::max<std::size_t>(64, 2'000'000 / (plan.size() + 1))) {
     for (std::size_t step = 0; step < plan.size(); ++step) {
       for (const Fact fact : problem_.effects[plan[step]])
         last_writes_[problem_.formula.variable_of(fact)] = step;

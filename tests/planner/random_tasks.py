@@ -183,7 +183,7 @@ class RandomTask:
         return all(holds(state, {}) for _, holds in self.goal)
 
     def shortest(self, most_states):
-        """By breadth-first search: a plan's length, None if there is no plan, or UNDEFINED if it is too large."""
+        """By breadth-first search: a plan's length, None if there is none, or UNDEFINED if too large."""
         uses, layer, seen = self.uses(), [self.initial], {tuple(self.initial.values())}
         for length in itertools.count():
             if not layer or any(map(self.is_goal, layer)):

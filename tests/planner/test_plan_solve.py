@@ -125,6 +125,12 @@ def test_other_families(saved, request, name):
     assert best <= len(plan["steps"]) <= 1.5 * best
 
 
+@pytest.mark.parametrize("name, size", [("shuffle", 200), ("replacement", 1000)])
+def test_tasks_with_too_many_arguments_to_try_them_all(saved, checked, name, size):
+    text, best = FAMILIES[name][0](size)
+    assert len(checked(saved(text))["steps"]) == best
+
+
 def test_random_tasks_agree_with_breadth_first_search(saved):
     answers = []
     for seed in range(int(os.environ.get("INTERLOCK_SEEDS", 200))):
@@ -186,7 +192,8 @@ def test_what_cannot_be_settled_in_time_is_unknown(saved):
 
 def test_text_and_graphviz():
     assert plan_command("solve", SWITCH).stdout == (
-        "Wave 1\n  web2.start\nWave 2\n  pc1.redirect(to=web2)\n  pc2.redirect(to=web2)\n  pc3.redirect(to=web2)\n"
+        "Wave 1\n  web2.start\n"
+        "Wave 2\n  pc1.redirect(to=web2)\n  pc2.redirect(to=web2)\n  pc3.redirect(to=web2)\n"
         "Wave 3\n  web1.stop\n5 steps in 3 waves.\n"
     )
     edges = re.findall(r"(\d) -> (\d)", plan_command("solve", "--format", "dot", SWITCH).stdout)
@@ -198,6 +205,10 @@ def test_a_faulty_file_is_bad_input(saved):
     assert (
         done.returncode == 2 and "task.sfp:3:19: an object of class A has no attribute `upp`" in done.stderr
     )
+
+
+def test_an_empty_file_is_not_a_goal_that_holds(saved):
+    assert plan_command("solve", saved("")).returncode == 2
 
 
 def read_pddl(path):
