@@ -253,13 +253,9 @@ def evacuation(hosts: int, each: int = 6) -> Family:
 def key_rollover(size: int) -> Family:
     """Each peer must trust the key that its neighbours sign with."""
     rng = random.Random(3)
-    peer = kind(
-        "Peer",
-        "old true new false signs 1",
-        action("trust", "", "$this.new true"),
-        action("forget", "", "$this.old false"),
-        action("roll", "$this.new true", "$this.signs 2"),
-    )
+    trusting = action("trust", "", "$this.new true") + action("forget", "", "$this.old false")
+    roll = action("roll", "$this.new true", "$this.signs 2")
+    peer = kind("Peer", "old true new false signs 1", trusting, roll)
     pairs = [(i, rng.randrange(size)) for i in range(size) for _ in range(3)]
     text = task(
         [peer, *(f"p{i} as Peer" for i in range(size))],

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "planner/shortlist.hpp"
 #include "sfp/grounder.hpp"

@@ -8,4 +8,8 @@ namespace interlock::planner {
 // that every way to meet another takes away.
 Lessons evident_lessons(const Monitor& monitor);
 
+// The initial state, with what every way to meet each goal brings about. It is a first guess at the final
+// state.
+Target evident_target(const Monitor& monitor, const std::vector<bool>& endings);
+
 }  // namespace interlock::planner

@@ -27,6 +27,17 @@ std::size_t fingerprint(const Problem& problem) {
   return hash;
 }
 
+// Whether it is quick to try every move in every state.
+bool is_small(const Problem& problem) {
+  constexpr std::uint64_t kMostTries = 40'000'000;
+  std::uint64_t tries = problem.move_count();
+  for (Variable variable = 0; variable < problem.formula.variable_count() && tries <= kMostTries;
+       ++variable) {
+    tries *= problem.formula.facts(variable).size();
+  }
+  return tries <= kMostTries;
+}
+
 // A problem that one or more parts come to.
 struct Shape {
   Problem problem;
@@ -72,7 +83,7 @@ Solver::Solver(const Problem& problem, Deadline& deadline)
       monitor_(problem, deadline),
       estimate_(monitor_),
       endings_(possible_endings(monitor_, estimate_)),
-      target_{problem.initial} {}
+      target_(evident_target(monitor_, endings_)) {}
 
 std::optional<Refutation> Solver::aim(bool share_out) {
   const std::size_t changes =
@@ -167,8 +178,11 @@ std::optional<Answer> Solver::advance(std::uint64_t& polish) {
   }
   if (!best_) {
     if (auto refutation = refute()) return *std::move(refutation);
-    if (!search_) search_.emplace(problem_, deadline_, Search::Order::best_first);
-    const Search::Outcome outcome = search_->run((2 * kRoundWork + 10 * problem_.size()) * patience_);
+    const bool small = is_small(problem_);
+    if (!search_)
+      search_.emplace(problem_, deadline_, small ? Search::Order::breadth_first : Search::Order::best_first);
+    const Search::Outcome outcome =
+        search_->run(((small ? 100 : 2) * kRoundWork + 10 * problem_.size()) * patience_);
     if (outcome == Search::Outcome::exhausted) return search_->refutation();
     if (outcome == Search::Outcome::found) offer(search_->plan());
   }

@@ -146,8 +146,8 @@ void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp
 
 }  // namespace
 
-Task::Task(const sfp::Model& of, std::size_t width, Deadline& deadline)
-    : model(of), world(of, deadline), candidates(find_candidates(of, world, width, deadline)) {
+Task::Task(const sfp::Model& model, std::size_t width, Deadline& deadline)
+    : model(model), world(model, deadline), candidates(find_candidates(model, world, width, deadline)) {
   attributes = world.add_variables(problem);
   sfp::Grounder grounder(model.program(), world, problem.formula);
   grounder.style = Style::choices;

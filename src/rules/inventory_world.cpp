@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 #include "network/link.hpp"
 
@@ -54,6 +55,7 @@ void InventoryWorld::note_commit(const network::Draft& writes) {
     }
   }
   std::vector<sfp::Name> capacities;
+  capacities.reserve(sfp::kCapacityAttributes.size());
   for (const std::string_view attribute : sfp::kCapacityAttributes)
     capacities.push_back(program_.name(attribute));
   if (moves_any(capacities)) wiring_.reset();

@@ -69,7 +69,7 @@ class InventoryWorld : public sfp::World {
   std::uint32_t position(Object object) const { return entries_[object].position; }
 
   const std::string& name(Object object) const override;
-  sfp::Reading read(Object object, sfp::Name attribute) override;
+  sfp::Reading read(Object owner, sfp::Name attribute) override;
   sfp::Node exists(Object object) override;
   std::vector<Object> members(const sfp::Set& set) override;
   sfp::Tally others(const sfp::Set& set, Value group) override;

@@ -1,6 +1,7 @@
 #include "sfp/grounder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace interlock::sfp {
 

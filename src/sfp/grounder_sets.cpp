@@ -131,6 +131,7 @@ void Grounder::count_clauses(const Statement& statement, const Clause& context, 
     clause.others = world_.others(set, key);
     if (set.by && clause.others.members == 0 && !holds_of_none) {
       std::vector<Node> absent;  // A group exists only while it has a member.
+      absent.reserve(clause.members.size());
       for (const Clause::Member& member : clause.members) absent.push_back(formula_.negation(member.belongs));
       clause.excuse = formula_.either(clause.excuse, formula_.all(absent));
     }

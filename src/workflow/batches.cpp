@@ -35,6 +35,7 @@ Json calls_of(Observation& observation, const Plan::Step& step, const device::Li
 
 void take_effect(Observation& observation, const Plan::Step& step, Batch& batch) {
   std::vector<std::tuple<sfp::Object, sfp::Name, sfp::Value>> effects;
+  effects.reserve(step.action->postcondition.size());
   for (const auto& [target, source] : step.action->postcondition) {
     effects.emplace_back(sfp::object_of(observation.evaluate(target, step.bindings, true)),
                          target.path.back(), observation.evaluate(source, step.bindings));
