@@ -137,7 +137,9 @@ std::string describe_analysis(const Json& result) {
 int analyze_fabric(const AnalyzeOptions& options, const Console& console) {
   fabric::require_within(options.samples, 1, 1e6, "--samples");
   if (options.hops) fabric::require_within(*options.hops, 1, fabric::kMaxRouters, "--hops");
-  const fabric::Topology topology = options.input.topology(console);
+  FabricInput input = options.input;
+  input.numbers_matter = options.traffic.matrix.has_value();
+  const fabric::Topology topology = input.topology(console);
   if (const std::string fault = describe_partition(topology); !fault.empty()) say("interlock: " + fault);
   Json result = analysis_of(topology, options, options.hops);
   if (options.jellyfish)

@@ -55,6 +55,9 @@ class TopologyBuilder {
     for (const formats::Link& link : inventory.links) add_link(link);
     if (without_ && !matched_) reject("--without {} matches no device", *input_.without);
     if (topology_.routers.empty()) reject("there are no routers to work on");
+    if (input_.numbers_matter && (counted_ ? endpoints_left_out_ : !left_out_.empty())) {
+      reject("leaving out {} would renumber the endpoints that --traffic names", list_some(left_out_));
+    }
     if (!counted_) {
       for (fabric::Router& router : topology_.routers) router.endpoints = 1;
     }
@@ -83,7 +86,10 @@ class TopologyBuilder {
     counted_ |= given.has_value();
     const bool unwanted = without_ && without_->contains(name);
     matched_ |= unwanted;
-    if (unwanted || skips(attributes)) return left_out_.push_back(name);
+    if (unwanted || skips(attributes)) {
+      endpoints_left_out_ |= endpoints > 0;
+      return left_out_.push_back(name);
+    }
     entry->second = topology_.routers.size();
     topology_.routers.push_back({name, static_cast<fabric::Id>(endpoints),
                                  attributes.get_text("role").value_or(""),
@@ -107,6 +113,7 @@ class TopologyBuilder {
   const FabricInput& input_;
   std::optional<region::Region> without_;
   bool matched_ = false;
+  bool endpoints_left_out_ = false;
   bool counted_ = false;  // Some device says how many endpoints it has.
   TextSet names_;
   TextMap<fabric::Id> routers_;  // By the source's identity.

@@ -16,6 +16,7 @@ struct FabricInput {
   std::optional<std::string> without;
   bool skip_drained = false;
   bool skip_failed = false;
+  bool numbers_matter = false;  // Traffic names endpoints by number, so none may be left out.
 
   void add_options(Command& command);  // FILE and the filters.
   void add_filters(Command& command);

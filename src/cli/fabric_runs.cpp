@@ -136,6 +136,7 @@ void RunChoices::add_options(Command& command) {
 std::vector<FabricRun> RunChoices::runs(const Console& console, std::deque<LoadedFabric>& fabrics) const {
   std::vector<FabricRun> bases, all;
   FabricInput input = filters;
+  input.numbers_matter = traffic.matrix.has_value();
   for (const std::string& file : files.empty() ? std::vector<std::string>(1) : files) {
     input.file = file;
     bases.push_back({files.size() > 1 ? Path(file).stem().string() : "", file,

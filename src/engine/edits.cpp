@@ -18,6 +18,11 @@ void require_member(const Transaction& transaction, AreaId area, const Names& me
 
 Change update_of(const network::Draft& view, Subject subject, std::string key, const std::string& attribute,
                  const network::Attributes& patch) {
+  // The rules believe this attribute, so it must not deny what was done to the device.
+  if (subject == Subject::device && attribute == "drained" && patch.find(attribute) != "true" &&
+      view.device(key)->attributes.find(attribute) == "true") {
+    reject("{} is drained, and setting `drained` would not change that; apply f_undrain", key);
+  }
   Change change = {Change::Kind::update, subject, std::move(key), {patch}};
   // A value that a task sets is no longer one that an import left unresolved.
   if (const auto unresolved = view.find(subject, change.key)->notes.find("unresolved")) {

@@ -62,6 +62,11 @@ TEST_F(Rules, EditsAreJudgedAtTheCommit) {
   EXPECT_EQ(world.commit(task)["state"], "aborted");
 }
 
+TEST_F(Rules, ADrainCannotBeDeniedByAnEdit) {
+  EXPECT_THAT(error_of([&] { world.act(draining({"a"}), "set drained=false", {"a"}); }),
+              HasSubstr("apply f_undrain"));
+}
+
 TEST_F(Rules, AMoveWaitsForAnotherTasksUnfinishedWork) {
   const TaskId first = draining({"a", "b"});
   const TaskId second = world.begin();

@@ -100,6 +100,20 @@ def test_whom_endpoint_five_sends_to(fabric, options, targets):
     assert sorted(int(row["to"]) for row in rows(fabric, "f.csv") if row["from"] == "5") == targets
 
 
+@pytest.mark.parametrize("workload", ["all-to-all", "all-reduce"])
+def test_endpoints_that_are_left_over_form_a_smaller_group(fabric, workload):
+    run = fabric(f"simulate {fabric.generate('fattree --k 4')} --workload {workload} --group 9 --size 8KB "
+                 "--flows-csv f.csv")
+    assert run["finished"] == run["flows"]
+    assert {int(row["to"]) for row in rows(fabric, "f.csv") if int(row["from"]) >= 9} == set(range(9, 16))
+
+
+def test_a_matrix_is_not_moved_to_other_endpoints_by_leaving_out_a_router(fabric):
+    (fabric.path / "one.cm").write_text("Nodes 200\nConnections 1\n0->15 start 0 size 4000\n")
+    words = f"simulate {fabric.generate('slimfly --q 5')} --traffic one.cm --without r00"
+    assert "would renumber the endpoints" in fabric.start(words, 2).stderr
+
+
 def test_a_remapped_permutation_is_one(fabric):
     fabric(f"simulate {fabric.generate('fattree --k 4')} --workload permutation --remap --flows-csv f.csv")
     for end in "from", "to":

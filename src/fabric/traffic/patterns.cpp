@@ -58,8 +58,9 @@ class WorkloadMaker {
       return {(from * 2 % size + from * 2 / size) % endpoints_};
     }
     // Adversarial: the shift is a whole number of routers, so all of one router's flows go to one other.
-    const Id middle = std::ranges::lower_bound(homes_, homes_[endpoints_ / 2]) - homes_.begin();
-    return {shifted(from, middle)};
+    const auto middle = std::ranges::equal_range(homes_, homes_[endpoints_ / 2]);
+    return {
+        shifted(from, (middle.begin() == homes_.begin() ? middle.end() : middle.begin()) - homes_.begin())};
   }
 
   // A permutation is one cycle through all the endpoints, so that none is left sending to itself.
@@ -91,18 +92,22 @@ class WorkloadMaker {
     return event = workload_.triggers.size() - 1;
   }
 
+  // The last group takes the endpoints that are left over.
+  Id size_of_group(Id first) const { return std::min(group_, endpoints_ - first); }
+
   // A ring: in each of 2(n - 1) steps a member passes on the n-th of the data that it has just received.
   void all_reduce() {
     check_flow_count(2.0 * (group_ - 1) * endpoints_);
-    for (Id first = 0; first + group_ <= endpoints_; first += group_) {
-      const std::int64_t share = (pattern_.sizes.draw(random_) + group_ - 1) / group_;
-      for (Id step = 0; step < 2 * (group_ - 1); ++step) {
-        const std::size_t previous = workload_.flows.size() - group_;
-        for (Id member = 0; member < group_; ++member) {
+    for (Id first = 0; first < endpoints_; first += group_) {
+      const Id size = size_of_group(first);
+      const std::int64_t share = (pattern_.sizes.draw(random_) + size - 1) / size;
+      for (Id step = 0; step < 2 * (size - 1); ++step) {
+        const std::size_t previous = workload_.flows.size() - size;
+        for (Id member = 0; member < size; ++member) {
           const Id after =
               step == 0 ? kNone
-                        : trigger_on(workload_.flows[previous + (member + group_ - 1) % group_].on_received);
-          add({first + member, first + (member + 1) % group_, share, 0, after});
+                        : trigger_on(workload_.flows[previous + (member + size - 1) % size].on_received);
+          add({first + member, first + (member + 1) % size, share, 0, after});
         }
       }
     }
@@ -111,10 +116,11 @@ class WorkloadMaker {
   // Each member sends to the others in turn, starting with the next.
   void all_to_all() {
     check_flow_count(1.0 * (group_ - 1) * endpoints_);
-    for (Id from = 0; from < endpoints_ - endpoints_ % group_; ++from) {
-      for (Id step = 1; step < group_; ++step) {
+    for (Id from = 0; from < endpoints_; ++from) {
+      const Id first = from - from % group_, size = size_of_group(first);
+      for (Id step = 1; step < size; ++step) {
         const Id after = step == 1 ? kNone : trigger_on(workload_.flows.back().on_sent);
-        add({from, from - from % group_ + (from + step) % group_, pattern_.sizes.draw(random_), 0, after});
+        add({from, first + (from - first + step) % size, pattern_.sizes.draw(random_), 0, after});
       }
     }
   }
