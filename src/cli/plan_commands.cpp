@@ -181,7 +181,8 @@ int watch_task(const PlanOptions& options, const Console& console) {
     status = outcome_status(outcome);
     corrections += outcome.steps_done() > 0 ? 1 : 0;
     if (!outcome.results.empty()) say(outcome.failure ? "The drift remains." : "The drift is corrected.");
-  } while (++rounds != options.rounds && status != kNeedsPerson && (status != kBadInput || rounds > 1) &&
+    ++rounds;
+  } while (rounds != options.rounds && status != kNeedsPerson && (status != kBadInput || rounds > 1) &&
            rest(options.interval));
   console.result({{"rounds", rounds}, {"corrections", corrections}, {"last", outcome_json(outcome)}}, [&] {
     return fmt::format("{}, with {}.\n", count_of(rounds, "round"), count_of(corrections, "correction"));

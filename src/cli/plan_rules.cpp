@@ -17,7 +17,7 @@ std::string describe_findings(const Json& answer) {
     const std::size_t breaches = rule["breach_count"];
     broken += breaches > 0 ? 1 : 0;
     text += fmt::format("{}  {} ({})\n", breaches > 0 ? "BROKEN" : "holds ",
-                        plain(rule[rule["name"] == "" ? "text" : "name"]), plain(rule["at"]));
+                        plain(rule[plain(rule["name"]).empty() ? "text" : "name"]), plain(rule["at"]));
     for (std::size_t i = 0; i < std::min(breaches, kShown); ++i)
       text += fmt::format("          {}\n", plain(rule["breaches"][i]));
     if (breaches > kShown) text += fmt::format("          and {} more\n", breaches - kShown);

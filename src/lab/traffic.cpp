@@ -174,6 +174,7 @@ std::vector<Route> default_routes(const std::vector<Node>& nodes) {
   }
   if (ends.size() < 2) reject("the lab has no two hosts to send between; name two devices");
   std::vector<Route> routes;
+  routes.reserve(ends.size());
   for (std::size_t at = 0; at < ends.size(); ++at)
     routes.push_back({ends[at], ends[(at + ends.size() / 2) % ends.size()]});
   return routes;

@@ -1,5 +1,7 @@
 #include "workflow/apply.hpp"
 
+#include <ranges>
+
 #include "base/error.hpp"
 #include "planner/report.hpp"
 
@@ -32,9 +34,36 @@ std::optional<Error> worst_failure(const std::vector<Result>& results) {
   return worst;
 }
 
-std::optional<Error> run_waves(const Request& request, const Observation& observation,
-                               const std::vector<Wave>& waves, Outcome& outcome) {
+// A batch that brings the store up to date with what was observed of the attributes that functions will be
+// run for. A rollback goes back to the store's values, which must be the true ones.
+Batch record_of_present(const Observation& observation, const Json& state, const std::vector<Wave>& waves) {
+  TextMap<const network::Attributes*> stored;
+  for (const sfp::Site::Device& device : observation.site().devices) stored[device.name] = &device.attributes;
+  Batch record;
+  record.steps = {"record the present state"};
+  for (const Batch& batch : waves | std::views::join) {
+    for (const auto& write : batch.writes) {
+      const auto& [device, attribute] = write.first;
+      const Json present =
+          state.value(attribute, state.value(fmt::format("{}.{}", device, attribute), Json()));
+      if (batch.calls.empty() || attribute == "drained" || present == stored.at(device)->get(attribute))
+        continue;
+      record.writes[write.first] = present;
+      record.devices.push_back(device);
+    }
+  }
+  sort_distinct(record.devices);
+  return record;
+}
+
+std::optional<Error> run_waves(const Request& request, Observation& observation, const planner::Plan& plan,
+                               const workspace::Workspace& workspace, Outcome& outcome) {
+  const Json present = observation.state();  // Making the waves moves the model on.
+  const std::vector<Wave> waves = to_waves(observation, plan, workspace);
   Executor executor(observation, request.access, request.fields);
+  if (const Wave record = {record_of_present(observation, present, waves)}; !record[0].writes.empty()) {
+    if (std::optional<Error> failure = worst_failure(executor.run(record))) return failure;
+  }
   for (std::size_t number = 0; number < waves.size(); ++number) {
     std::vector<std::string> steps;
     for (const Batch& batch : waves[number])
@@ -69,7 +98,7 @@ void pursue(const Request& request, Outcome& outcome) {
       request.say(
           fmt::format("{}; planning again ({} of {})", setback->what(), ++outcome.replans, request.replans));
     }
-    setback = run_waves(request, observation, to_waves(observation, plan, client.workspace()), outcome);
+    setback = run_waves(request, observation, plan, client.workspace(), outcome);
     if (setback && setback->kind() != failed && setback->kind() != retry) throw *setback;
     solving.recover = true;  // A failure may have broken a constraint.
   }

@@ -1,5 +1,6 @@
 #include "base/csv.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/errors.hpp"

@@ -1,5 +1,6 @@
 #include "base/yaml.hpp"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
