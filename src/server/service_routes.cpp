@@ -1,9 +1,84 @@
+// Packages, the data that services read and write, and services themselves.
+
+#include "server/driver_registry.hpp"
+#include "server/log.hpp"
 #include "server/services.hpp"
+#include "service/host/host.hpp"
+#include "service/owners.hpp"
+#include "service/queries.hpp"
+#include "service/requests.hpp"
 
 namespace interlock::server {
 
-void start_services([[maybe_unused]] Services& services) {}
+class ServiceHost : public service::Host {
+  using Host::Host;
+};
 
-void add_service_routes([[maybe_unused]] Router& router) {}
+namespace {
+
+service::Course course_for(Services& services, const Request& request, const Json& fields) {
+  refresh_rules(services);
+  service::Course course = {services.caller(request, fields)};
+  course.options.dry_run = fields.value("dry_run", false);
+  if (fields.contains("within")) {
+    course.options.dry_run |= Json::parse(services.engine.report(fields["within"], engine::Detail::summary))
+                                  .value("dry_run", false);
+  }
+  if (fields.contains("lock_timeout")) course.options.lock_timeout = from_seconds(fields["lock_timeout"]);
+  return course;
+}
+
+Async<std::string> load_packages(Services& services, Request& request) {
+  Json fields = request.take_json();
+  service::Course course = course_for(services, request, fields);
+  return services.service_host->load_packages(std::move(course), std::move(fields["load"]),
+                                              fields.value("unload", engine::Names()));
+}
+
+Async<std::string> change_services(Services& services, Request& request) {
+  const Json fields = request.take_json();
+  service::Request work = service::read_request(request.subject, fields);
+  service::Course course = course_for(services, request, fields);
+  course.options.arguments = {fields.value("source", fields.value("path", ""))};
+  co_return co_await services.service_host->submit(std::move(course), request.subject, std::move(work),
+                                                   fields.value("wait", true));
+}
+
+Async<std::string> ask_services(Services& services, Request& request) {
+  return services.service_host->ask([&request](const service::State& state) {
+    const std::string& question = request.subject;
+    const std::string path = request.parameter("path").value_or("/");
+    if (question == "data") return service::show_data(state, path, request.parameter("state") == "true");
+    if (question == "blame") return service::blame(state, path);
+    if (question == "plan") return service::show_plan(state, path);
+    if (question == "why") return service::explain_plan(state, path);
+    if (question == "modifications")
+      return service::show_modifications(state, path, request.parameter("reverse") == "true");
+    if (question == "instances") return service::list_instances(state);
+    if (question == "queue") return service::list_queue(state);
+    if (question == "packages") return service::list_packages(*state.catalog);
+    if (question != "xpath") fail(Error::Kind::not_found, "services have no {}", question);
+    return service::try_xpath(state, request.parameter("expression").value_or(""), path,
+                              parse_json(request.parameter("variables").value_or("{}"), "variables"));
+  });
+}
+
+}  // namespace
+
+void start_services(Services& services) {
+  const auto own_caller = [&services] {
+    refresh_rules(services);
+    return services.own_caller("services");
+  };
+  const auto log = [](std::string_view line) { log_info(std::string(line)); };
+  services.service_host = std::make_shared<ServiceHost>(
+      service::Host::Server{services.loop, services.engine, own_caller, is_simulated, log});
+}
+
+void add_service_routes(Router& router) {
+  router.post("/packages", load_packages);
+  router.post("/services/{}", change_services);
+  router.get("/services/{}", ask_services);
+}
 
 }  // namespace interlock::server

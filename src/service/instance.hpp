@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace interlock::service {
+
+using Texts = std::map<std::string, std::string>;
+
+struct PlanState {
+  std::string name;
+  bool reached = false;
+  std::string when;
+  std::string output;         // The text of the Edit that its callback made.
+  std::string action;         // The id of its post-action, while that is queued.
+  std::string action_status;  // Empty, create-init, create-reached, delete-init, delete-reached or failed.
+};
+
+struct Component {
+  std::string type;
+  std::string name;
+  Texts variables;
+  bool back_track = false;
+  std::string goal;  // While it backtracks: the state whose pre-condition no longer holds, if that is why.
+  std::vector<PlanState> states;
+
+  std::size_t reached() const;  // How many states, which are the first ones.
+};
+
+// What is kept of a service instance beside its input.
+struct Instance {
+  static Instance from_text(std::string_view text);
+  std::string to_text() const;
+
+  // Whether it has nothing but an output, and so no plan.
+  static bool is_plain(std::string_view text) { return text.starts_with("[null"); }
+
+  // The output alone, with no parsing.
+  static std::string_view output_in(std::string_view text);
+
+  // not-reached, reached or failed.
+  std::string_view status(const Component& component, const PlanState& state) const;
+  bool failed() const;
+
+  std::string output;  // The text of the Edit that it has claimed.
+  bool deployed = true;
+  Texts opaque;
+  std::vector<Component> components;
+  std::string zombie;  // Once it is deleted but its plan is not done: its last data, as a JSON object.
+  std::string error;   // Why its last stage failed.
+};
+
+// A post-action, or a kicker's action.
+struct QueuedAction {
+  static QueuedAction from_text(std::string_view text);
+  std::string to_text() const;
+
+  std::string action;
+  std::string node;     // The path of what it acts on.
+  std::string service;  // The instance whose post-action it is, or else
+  std::string kicker;   // the kicker.
+  std::string input;    // JSON.
+  std::string result;   // XPath that its output must make true.
+  std::string error;    // Set once it has failed, until it is retried.
+  int attempts = 0;
+};
+
+}  // namespace interlock::service

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <set>
+
+#include "service/nano/outline.hpp"
+#include "service/package/package.hpp"
+#include "service/template/template.hpp"
+#include "tree/validation.hpp"
+
+namespace interlock::service {
+
+struct DeviceType {
+  const Package* package;
+  std::unique_ptr<tree::Shape> mount;
+  std::set<std::string, std::less<>> namespaces;
+};
+
+// What runs for a callback's name: a package's Python, or else a template.
+struct Callback {
+  const Package* python = nullptr;
+  const Template* body = nullptr;
+};
+
+// The loaded packages, compiled together. Immutable, and it must outlive the trees of its shapes.
+class Catalog {
+ public:
+  using Packages = std::map<std::string, std::shared_ptr<const Package>>;
+
+  // Throws an `input` error that names the file and line.
+  explicit Catalog(Packages packages);
+
+  const Packages& packages() const { return packages_; }
+  const tree::Shape& root() const { return *root_; }
+  const tree::Validator& validator() const { return validator_; }
+  const std::vector<DeviceType>& device_types() const { return types_; }
+
+  // Each gives null where there is none.
+  const DeviceType* device_type(std::string_view name) const;
+  const DeviceType* device_type(const tree::Shape& mount) const;
+  const Callback* callback(const std::string& name) const;
+  const Template* template_named(const std::string& name) const;
+  const Behaviour* behaviour(const std::string& servicepoint) const;
+
+  // Each service's shape, by its servicepoint.
+  const std::map<std::string, const tree::Shape*>& services() const { return services_; }
+
+ private:
+  void compile_services();
+  void mark(tree::Shape& shape, bool may_be_unit, bool in_list);
+  void add_device_type(const Package& package);
+  void add_callbacks(const Package& package, const xpath::Prefixes& modules);
+
+  Packages packages_;
+  std::shared_ptr<const yang::Schema> schema_;
+  std::unique_ptr<tree::Shape> root_;
+  std::vector<DeviceType> types_;
+  tree::Validator validator_;
+  std::map<std::string, const tree::Shape*> services_;
+  std::map<std::string, Template> templates_;
+  std::map<std::string, Callback> callbacks_;
+  std::map<std::string, Behaviour> behaviours_;
+};
+
+}  // namespace interlock::service

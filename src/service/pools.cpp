@@ -1,0 +1,170 @@
+#include "service/pools.hpp"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+
+namespace interlock::service {
+namespace {
+
+using Number = Pools::Number;
+using Span = Pools::Span;
+using tree::Cursor;
+using tree::Node;
+
+Number low_bits(int count) { return count >= 128 ? ~Number{0} : (Number{1} << count) - 1; }
+
+bool is_six(const std::string& value) { return value.find(':') != std::string::npos; }
+
+// Of a number or a prefix that fits its type.
+Span span_of(const std::string& value) {
+  const std::size_t slash = value.find('/');
+  if (slash == std::string::npos) return {std::stoull(value), std::stoull(value)};
+  std::array<unsigned char, 16> bytes{};
+  inet_pton(is_six(value) ? AF_INET6 : AF_INET, value.substr(0, slash).c_str(), bytes.data());
+  const int width = is_six(value) ? 128 : 32;
+  Number first = 0;
+  for (int i = 0; i < width / 8; ++i) first = first << 8 | bytes[i];
+  return {first, first | low_bits(width - std::stoi(value.substr(slash + 1)))};
+}
+
+std::string prefix_text(Number first, bool six, int length) {
+  std::array<unsigned char, 16> bytes{};
+  for (int i = six ? 15 : 3; i >= 0; --i, first >>= 8) bytes[i] = static_cast<unsigned char>(first);
+  std::array<char, INET6_ADDRSTRLEN> text{};
+  return fmt::format("{}/{}", inet_ntop(six ? AF_INET6 : AF_INET, bytes.data(), text.data(), text.size()),
+                     length);
+}
+
+void take(std::map<Number, Number>& taken, Span span) {
+  auto at = taken.upper_bound(span.first);
+  if (at != taken.begin() && std::prev(at)->second >= span.first - (span.first > 0 ? 1 : 0)) --at;
+  while (at != taken.end() && (at->first <= span.second || at->first - 1 == span.second)) {
+    span = {std::min(span.first, at->first), std::max(span.second, at->second)};
+    at = taken.erase(at);
+  }
+  taken.insert(span);
+}
+
+// The first aligned block of `mask` + 1 numbers.
+std::optional<Number> first_free(const std::map<Number, Number>& taken, Span within, Number mask) {
+  for (Number first = within.first; (first & mask) == 0 && (first | mask) <= within.second;) {
+    const auto after = taken.upper_bound(first | mask);
+    if (after == taken.begin() || std::prev(after)->second < first) return first;
+    if ((std::prev(after)->second | mask) >= within.second) break;
+    first = (std::prev(after)->second | mask) + 1;
+  }
+  return std::nullopt;
+}
+
+tree::Nodes entries_of(const Cursor& pool, std::string_view name) {
+  tree::Nodes found;
+  pool.children(pool.shape()[name], found);
+  return found;
+}
+
+// One part of a pool, and how values are cut from it.
+struct Source {
+  Span span;
+  bool six = false;
+  int length = -1;  // Of a prefix.
+
+  Number mask() const { return length < 0 ? 0 : low_bits((six ? 128 : 32) - length); }
+  std::string text(Number first) const {
+    return length < 0 ? std::to_string(static_cast<std::uint64_t>(first)) : prefix_text(first, six, length);
+  }
+
+  bool offers(const std::string& value) const {
+    const Span held = span_of(value);
+    return is_six(value) == six && held.first >= span.first && held.second <= span.second &&
+           held.second - held.first == mask();
+  }
+};
+
+std::vector<Source> sources_of(const Cursor& pool, bool numbers, const std::string& wish) {
+  std::vector<Source> sources;
+  if (!wish.empty() && (wish.size() > 10 || wish.find_first_not_of("0123456789") != std::string::npos))
+    reject("\"{}\" is not a whole number", wish);
+  if (numbers) {
+    const Cursor range = entries_of(pool, "range").at(0);
+    Span span = {span_of(entries_of(range, "start").at(0).text()).first,
+                 span_of(entries_of(range, "end").at(0).text()).first};
+    if (!wish.empty())
+      span = {std::max(span.first, span_of(wish).first), std::min(span.second, span_of(wish).first)};
+    return {{span}};
+  }
+  if (wish.empty() || wish.size() > 3) reject("a prefix needs a length");
+  for (const Cursor& prefix : entries_of(pool, "prefix")) {
+    const Source source = {span_of(prefix.text()), is_six(prefix.text()), std::stoi(wish)};
+    if (source.length <= (source.six ? 128 : 32)) sources.push_back(source);
+  }
+  return sources;
+}
+
+std::string holding_name(const Node& pool, const std::string& name) {
+  return fmt::format("{}\n{}\n{}", pool.shape->name, pool.value, name);
+}
+
+}  // namespace
+
+Texts Pools::held_in(const Edit& output) {
+  Texts held;
+  const Node* pools = output.writes.child("interlock-pools:resource-pools");
+  if (pools == nullptr) return held;
+  pools->children.each([&](const Node& pool) {
+    for (const Node* entry : pool.entries((*pool.shape)["allocation"]))
+      held[holding_name(pool, entry->text("name"))] = entry->value;
+  });
+  return held;
+}
+
+Pools::Taken& Pools::taken_in(const Cursor& pool, bool six) {
+  const auto [place, fresh] = taken_.try_emplace({pool.mark(), six});
+  if (!fresh) return place->second;
+  for (const std::string_view list : {"allocation", "exclude"}) {
+    for (const Cursor& entry : entries_of(pool, list)) {
+      const Node& node = entry.node();
+      const std::string first(node.key_value(0));
+      if (is_six(first) == six)
+        take(place->second, {span_of(first).first,
+                             span_of(std::string(node.key_value(node.shape->keys == 2 ? 1 : 0))).second});
+    }
+  }
+  return place->second;
+}
+
+std::string Pools::allocate(xpath::Function function, const std::vector<std::string>& arguments,
+                            const Cursor& data, const std::string& service, Texts& held, Edit& output) {
+  const bool numbers = function == xpath::Function::allocate_id;
+  const tree::Shape& pools = data.shape()["interlock-pools:resource-pools"];
+  const tree::Route route = {{.shape = &pools},
+                             make_entry(pools[numbers ? "id-pool" : "prefix-pool"], arguments[0])};
+  const Cursor pool = data.at(route);
+  if (!pool) reject("there is no {} named {}", route[1].shape->name, arguments[0]);
+  const std::string wish = arguments.size() > 2 ? arguments[2] : "";
+  const std::vector<Source> sources = sources_of(pool, numbers, wish);
+  std::string& value = held[holding_name(route[1], arguments[1])];
+  if (!value.empty() &&
+      std::ranges::none_of(sources, [&](const Source& source) { return source.offers(value); }))
+    value.clear();
+  for (auto source = sources.begin(); value.empty() && source != sources.end(); ++source) {
+    Taken& taken = taken_in(pool, source->six);
+    const auto first = first_free(taken, source->span, source->mask());
+    if (first) take(taken, {*first, *first | source->mask()});
+    if (first) value = source->text(*first);
+  }
+  if (value.empty()) {
+    fail(Error::Kind::refused, "the pool {} has no free {}", arguments[0],
+         wish.empty() ? "number" : (numbers ? "number " : "/") + wish);
+  }
+  const tree::Shape& allocation = pool.shape()["allocation"];
+  Node& entry = open(output.writes, route).open(make_entry(allocation, value));
+  entry.put({.shape = &allocation["service"], .value = service});
+  entry.put({.shape = &allocation["name"], .value = arguments[1]});
+  return value = entry.value;
+}
+
+}  // namespace interlock::service

@@ -1,0 +1,117 @@
+#include "service/requests.hpp"
+
+#include "base/error.hpp"
+#include "service/callback.hpp"
+#include "service/kickers.hpp"
+#include "tree/route.hpp"
+
+namespace interlock::service {
+namespace {
+
+using tree::Node;
+
+// What a document replaces is each list entry and leaf that it names outside any other entry, and in a
+// device's tree each top-level node. So a file with one instance leaves the other instances alone.
+void add_replacements(const Node& parent, tree::Route& route, Edit& edit) {
+  parent.children.each([&](const Node& child) {
+    route.push_back(child.stem());
+    if (is_passage(child) && !parent.shape->mount) {
+      add_replacements(child, route, edit);
+    } else if (!child.shape->has_value() && !leads_only_to_state(child)) {
+      edit.removals.push_back({route, true});
+    }
+    route.pop_back();
+  });
+}
+
+void load_document(Work& work, const Json& fields, bool replaces) {
+  const Json& data = fields.at("data");
+  const std::string source = fields.value("source", "the data");
+  Edit edit = data.is_string() ? read_edit(work.state, data.get_ref<const std::string&>(), source)
+                               : read_edit(work.state, to_text(data), source);
+  tree::Route route;
+  if (replaces) add_replacements(edit.writes, route, edit);
+  work.edit(std::move(edit));
+}
+
+void set_value(Work& work, const std::string& path, const std::string& value) {
+  auto [route, tail] = parse_address(work.state.layers.data, path);
+  const tree::Shape* shape = tail != nullptr || route.empty() ? tail : route.back().shape;
+  if (shape == nullptr || !shape->has_value() || shape->is_key())
+    reject("{} is not a leaf that can be set", path);
+  (tail != nullptr ? route.emplace_back() : route.back()) = tree::make_leaf(*shape, value);
+  Edit edit(work.state.catalog->root());
+  open(edit.writes, route);
+  work.edit(std::move(edit));
+}
+
+void delete_at(Work& work, const std::string& path) {
+  Edit edit = deletion_of(work.state.layers.data, path);
+  std::erase_if(edit.removals, [&](const Removal& removal) {
+    return find(work.state.layers.data, removal.route) == nullptr && work.delete_from_zombie(removal.route);
+  });
+  for (const Removal& removal : edit.removals) {
+    if (removal.route.size() > 2 && removal.route[2].shape->mount)
+      work.visited.insert(removal.route[1].value);
+    if (find(work.state.layers.data, removal.route) == nullptr)
+      fail(Error::Kind::not_found, "there is nothing at {}", path);
+  }
+  work.edit(std::move(edit));
+}
+
+// A path that ends in a list, or "/", stands for all the instances there.
+void order_all(Work& work, const std::string& path, const Order& order) {
+  const auto [route, tail] = parse_address(work.state.layers.data, path);
+  if (tail == nullptr && !route.empty()) return work.order(path, order);
+  const std::string prefix =
+      (route.empty() ? "/" : to_path(route) + "/") + (tail != nullptr ? tail->member + "[" : "");
+  work.state.instances.entries().each([&](const Shelf::Entry& entry) {
+    if (entry.name.starts_with(prefix)) work.order(entry.name, order);
+  });
+}
+
+void retry_failed(Work& work, const Json& fields) {
+  if (fields.contains("id")) return work.retry(fields["id"]);
+  const State before = work.state;
+  before.queue.entries().each([&](const Shelf::Entry& entry) { work.retry(entry.name); });
+  before.instances.entries().each([&](const Shelf::Entry& entry) {
+    if (!Instance::from_text(*entry.text).error.empty()) work.order(entry.name, {});
+  });
+}
+
+void notify(Work& work, const Json& fields) {
+  for (const QueuedAction& action :
+       notification_kicks(work.state.layers.data, fields.at("device"), fields.at("name"),
+                          fields.value("body", Json::object()))) {
+    work.enqueue(action);
+  }
+}
+
+}  // namespace
+
+std::function<void(Work&)> read_request(const std::string& operation, const Json& fields) {
+  const std::string path = fields.value("path", "");
+  if (operation == "merge" || operation == "replace")
+    return [&fields, operation](Work& work) { load_document(work, fields, operation == "replace"); };
+  if (operation == "retry") return [&fields](Work& work) { retry_failed(work, fields); };
+  if (operation == "notify") return [&fields](Work& work) { notify(work, fields); };
+  if (path.empty()) reject("{} needs a `path`", operation);
+  if (operation == "set") return [&fields, path](Work& work) { set_value(work, path, fields.at("value")); };
+  if (operation == "delete") return [path](Work& work) { delete_at(work, path); };
+  const Order order = {.deploy = operation == "re-deploy",
+                       .undeploy = operation == "un-deploy",
+                       .deep = fields.value("deep", false),
+                       .reconcile = fields.value("reconcile", false),
+                       .discard = fields.value("discard", false),
+                       .resurrect = operation == "resurrect",
+                       .force_back_track = operation == "force-back-track",
+                       .component = fields.value("component", ""),
+                       .state = fields.value("state", "")};
+  if (!order.deploy && !order.undeploy && !order.resurrect && !order.force_back_track &&
+      operation != "reactive-re-deploy") {
+    reject("services have no operation {}", operation);
+  }
+  return [path, order](Work& work) { order_all(work, path, order); };
+}
+
+}  // namespace interlock::service

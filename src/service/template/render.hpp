@@ -1,0 +1,23 @@
+#pragma once
+
+#include <set>
+
+#include "service/fastmap/edit.hpp"
+#include "service/template/template.hpp"
+#include "tree/evaluate.hpp"
+
+namespace interlock::service {
+
+// What a template is applied with.
+struct Rendering {
+  const Catalog& catalog;
+  tree::Cursor service;  // The first context node and root. For a plain document, the root of the data.
+  tree::Variables variables;
+  const tree::Allocate* allocate = nullptr;
+  std::set<std::string>* visited = nullptr;  // Is told of each device whose tree the template looks at.
+};
+
+// Adds what the template writes to `edit`. Throws an `input` error that names the file, line and node.
+void render(const Template& body, const Rendering& rendering, Edit& edit);
+
+}  // namespace interlock::service

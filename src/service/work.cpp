@@ -1,0 +1,268 @@
+#include "service/work.hpp"
+
+#include <atomic>
+
+#include "base/error.hpp"
+#include "service/deployment.hpp"
+#include "service/kickers.hpp"
+#include "service/nano/planner.hpp"
+#include "service/owners.hpp"
+#include "tree/json.hpp"
+#include "tree/route.hpp"
+
+namespace interlock::service {
+namespace {
+
+using tree::Node;
+using tree::Route;
+
+constexpr int kMaxStackDepth = 64;
+
+void walk_instances(const Node* from, const Node* to, Route& route,
+                    const std::function<void(const Route&)>& visit) {
+  each_unshared(from, to, [&](const Node* was, const Node* is) {
+    const Node& either = is != nullptr ? *is : *was;
+    if (!either.shape->holds_services) return;
+    route.push_back(either.stem());
+    if (!either.shape->servicepoint.empty() && !same_config(was, is)) visit(route);
+    walk_instances(was, is, route, visit);
+    route.pop_back();
+  });
+}
+
+void find_secrets(const Node& node, Route& route, std::vector<Route>& found) {
+  node.children.each([&](const Node& child) {
+    const bool bare =
+        child.shape->definition->secret && !child.value.empty() && !yang::is_reference(child.value);
+    if (!bare && child.children.empty()) return;
+    route.push_back(child.stem());
+    if (bare) found.push_back(route);
+    find_secrets(child, route, found);
+    route.pop_back();
+  });
+}
+
+}  // namespace
+
+void find_instances(const Node* from, const Node* to, const std::function<void(const Route&)>& visit) {
+  Route route;
+  walk_instances(from, to, route, visit);
+}
+
+Route instance_route(const State& state, const std::string& path) {
+  Route route = parse_route(state.layers.data, path);
+  if (route.empty() || route.back().shape->servicepoint.empty()) reject("{} is not a service", path);
+  if (find(state.layers.data, route) == nullptr && state.instances.get(to_path(route)).empty()) {
+    fail(Error::Kind::not_found, "there is no service {}", path);
+  }
+  return route;
+}
+
+Node data_with(const State& state, const Route& route, const Instance& instance) {
+  Node data = state.layers.data;
+  if (!instance.zombie.empty())
+    read_json(open(data, route), nullptr, instance.zombie, tree::Trust::device, "a zombie");
+  return data;
+}
+
+void Work::refuse(const Clash& clash, const std::string& who) const { refuse_clash(state, clash, who); }
+
+void Work::conceal(Edit& edit) const {
+  Route route;
+  std::vector<Route> secrets;
+  find_secrets(edit.writes, route, secrets);
+  for (Route& secret : secrets) {
+    erase(edit.writes, secret);
+    secret.back().value = outside.conceal(secret.back().value);
+    open(edit.writes, secret);
+  }
+}
+
+void Work::change(Edit& edit, const std::string& who) {
+  conceal(edit);
+  if (const Node* devices = edit.writes.child("tailf-ncs:devices")) {
+    for (const Node* device : devices->entries((*devices->shape)["device"])) visited.insert(device->value);
+  }
+  for (const Removal& removal : edit.removals) {
+    if (removal.route.size() > 2 && removal.route[2].shape->mount) visited.insert(removal.route[1].value);
+  }
+  try {
+    state.layers.change(edit);
+  } catch (const Clash& clash) {
+    refuse(clash, who);
+  }
+}
+
+void Work::edit(Edit edit) {
+  const Node before = state.layers.data;
+  divert_to_zombies(edit);
+  change(edit, "the edit");
+  Edit pruning(*before.shape);
+  do {
+    pruning.removals.clear();
+    for (Route& route : state.catalog->validator().stale(before, view())) pruning.remove(std::move(route));
+    change(pruning, "the edit, which makes its `when` false,");
+  } while (!pruning.empty());
+}
+
+// A zombie's delete pre-conditions may wait for operational data, so it still takes that.
+void Work::divert_to_zombies(Edit& edit) {
+  const Node writes = edit.writes;
+  find_instances(nullptr, &writes, [&](const Route& route) {
+    if (find(state.layers.data, route) != nullptr || !leads_only_to_state(*find(writes, route))) return;
+    const std::string path = to_path(route);
+    if (state.instances.get(path).empty()) return;
+    alter(path, [&](Instance& instance) {
+      Node data = data_with(state, route, instance);
+      merge(open(data, route), *find(writes, route));
+      instance.zombie = to_json(*find(data, route));
+    });
+    erase(edit.writes, route);
+    woken.insert(path);
+  });
+}
+
+bool Work::delete_from_zombie(const Route& route) {
+  const auto service =
+      std::ranges::find_if(route, [](const Node& step) { return !step.shape->servicepoint.empty(); });
+  if (service == route.end() || route.back().shape->config) return false;
+  const Route above(route.begin(), service + 1);
+  bool found = false;
+  alter(to_path(above), [&](Instance& instance) {
+    Node data = data_with(state, above, instance);
+    found = !instance.zombie.empty() && find(data, route) != nullptr;
+    if (!found) return;
+    erase(data, route);
+    instance.zombie = to_json(open(data, above));
+    woken.insert(to_path(above));
+  });
+  return found;
+}
+
+void Work::watch(const std::string& path) {
+  try {
+    if (can_move(path)) woken.insert(path);
+  } catch (const Error&) {
+    woken.insert(path);  // Its own stage will record why.
+  }
+}
+
+void Work::order(const std::string& path, Order order) {
+  Route route = instance_route(state, path);
+  const std::string name = to_path(route);
+  orders_[name] = {std::move(route), std::move(order)};
+}
+
+bool Work::can_move(const std::string& path) {
+  std::vector<tree::Mark>& watched = watches[path] = {};
+  if (state.instances.get(path).empty()) return false;
+  const Instance instance = Instance::from_text(state.instances.get(path));
+  const Route route = parse_route(state.layers.data, path);
+  const Behaviour* behaviour = state.catalog->behaviour(route.back().shape->servicepoint);
+  if (behaviour == nullptr || !instance.deployed) return false;
+  tree::Reads seen;
+  const bool moves =
+      Planner(*behaviour, instance, tree::Cursor(data_with(state, route, instance), &seen).at(route))
+          .can_move();
+  seen.tidy();
+  watched = seen.marks;
+  reads.marks.insert(reads.marks.end(), watched.begin(), watched.end());
+  return moves;
+}
+
+void Work::wake(const std::string& path) {
+  if (can_move(path)) order(path, {});
+}
+
+void Work::alter(const std::string& path, const std::function<void(Instance&)>& change) {
+  if (state.instances.get(path).empty()) return;
+  Instance instance = Instance::from_text(state.instances.get(path));
+  change(instance);
+  const Route route = parse_route(state.layers.data, path);
+  if (find(state.layers.data, route) != nullptr && !instance.components.empty())
+    publish_plan(instance, open(state.layers.data, route));
+  state.instances.set(path, instance.to_text());
+}
+
+void Work::record_failure(const std::string& path, const std::string& error) {
+  alter(path, [&](Instance& instance) { instance.error = error; });
+  try {
+    can_move(path);
+  } catch (const Error&) {
+    watches.erase(path);  // Its conditions are what fails, so it keeps those that it had.
+  }
+}
+
+std::string Work::enqueue(const QueuedAction& action) {
+  static std::atomic<unsigned> count = 0;
+  std::string id = fmt::format("{}-{:08x}", outside.now.time_since_epoch().count(), ++count);
+  state.queue.set(id, action.to_text());
+  return id;
+}
+
+void Work::complete(const std::string& id, const std::string& error) {
+  if (state.queue.get(id).empty()) return;
+  QueuedAction action = QueuedAction::from_text(state.queue.get(id));
+  action.error = error;
+  ++action.attempts;
+  state.queue.set(id, error.empty() ? "" : action.to_text());
+  if (action.service.empty()) return;
+  alter(action.service,
+        [&](Instance& instance) { set_action_status(instance, id, error.empty() ? "reached" : "failed"); });
+  woken.insert(action.service);
+}
+
+void Work::retry(const std::string& id) {
+  if (state.queue.get(id).empty()) fail(Error::Kind::not_found, "the queue has no action {}", id);
+  QueuedAction action = QueuedAction::from_text(state.queue.get(id));
+  action.error.clear();
+  state.queue.set(id, action.to_text());
+  alter(action.service, [&](Instance& instance) { set_action_status(instance, id, "init"); });
+}
+
+// A round releases all its instances before it runs any, so that they can change what they share together.
+// What they write to other services makes the next round.
+void Work::deploy_all() {
+  Node seen = start_.layers.data;
+  for (int depth = 0; depth < kMaxStackDepth; ++depth) {
+    find_instances(&seen, &state.layers.data,
+                   [&](const Route& route) { orders_.try_emplace(to_path(route), route, Order()); });
+    if (orders_.empty()) return;
+    std::vector<Deployment> round;
+    round.reserve(orders_.size());
+    for (auto& [path, asked] : std::exchange(orders_, {}))
+      round.emplace_back(*this, path, std::move(asked.first), std::move(asked.second), seen);
+    seen = state.layers.data;
+    for (Deployment& deployment : round) deployment.modify("pre-modification");
+    Node memory = state.layers.data;
+    for (Deployment& deployment : round) deployment.release(memory);
+    for (Deployment& deployment : round) deployment.deploy(memory);
+    for (Deployment& deployment : round) {
+      deployment.modify("post-modification");
+      deployment.store();
+      if (deployment.is_nano()) planned_.insert(deployment.path());
+      for (Route& route : deployment.to_deploy_too())
+        orders_[to_path(route)] = {route, {.deploy = true, .deep = true}};
+    }
+  }
+  reject("services still write each other's input after {} rounds", kMaxStackDepth);
+}
+
+void Work::finish() {
+  const tree::Validator& validator = state.catalog->validator();
+  const Node edited = state.layers.data;
+  try {
+    deploy_all();
+  } catch (const std::exception&) {
+    validator.check(start_.layers.data, tree::Cursor(edited));  // Bad input is the better explanation.
+    throw;
+  }
+  validator.check(start_.layers.data, view());
+  for (const std::string& path : planned_) {
+    if (can_move(path)) woken.insert(path);
+  }
+  for (const QueuedAction& action : data_kicks(start_.layers.data, state.layers.data)) enqueue(action);
+  reads.tidy();
+}
+
+}  // namespace interlock::service

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <set>
+
+#include "service/instance.hpp"
+#include "service/pools.hpp"
+#include "service/python.hpp"
+#include "service/state.hpp"
+
+namespace interlock::service {
+
+// What is asked of one instance besides running its logic again.
+struct Order {
+  bool deploy = false;  // Also if it was un-deployed. Its failed post-actions are tried again.
+  bool undeploy = false;
+  bool deep = false;  // The instances that it writes are deployed again too.
+  bool reconcile = false;
+  bool discard = false;
+  bool resurrect = false;
+  bool force_back_track = false;
+  std::string component;  // With force_back_track: which, or else all,
+  std::string state;      // and the state to stop at, or else none.
+};
+
+// The outside world of a Work.
+struct Surroundings {
+  Time now;
+  const device::Access& access;
+  PythonHosts& python;
+  std::function<std::string(std::string_view secret)> conceal;
+};
+
+// One transaction on a private State: some requests, and then finish(), which runs the services that they
+// concern. Each call may throw an Error, after which the state is of no use. It may block on Python, but
+// touches neither devices nor the store, so a dry run and a commit compute the same thing.
+class Work {
+ public:
+  Work(const State& start, Surroundings surroundings)
+      : state(start), outside(std::move(surroundings)), start_(start) {}
+
+  // A person's edit of configuration or operational data.
+  void edit(Edit edit);
+
+  // Deletes operational data of a zombie, and tells whether the route leads to any.
+  bool delete_from_zombie(const tree::Route& route);
+
+  void order(const std::string& path, Order order);
+
+  // Finds what a nano service watches, and adds it to `woken` if its plan can move.
+  void watch(const std::string& path);
+
+  // Runs a nano service if its plan can move.
+  void wake(const std::string& path);
+
+  // Shows in an instance's plan why its stage failed.
+  void record_failure(const std::string& path, const std::string& error);
+
+  // Returns the new action's id.
+  std::string enqueue(const QueuedAction& action);
+
+  // An empty `error` is success.
+  void complete(const std::string& id, const std::string& error);
+  void retry(const std::string& id);
+
+  void finish();
+
+  // Turns a Clash into the error that names both parties.
+  [[noreturn]] void refuse(const Clash& clash, const std::string& who) const;
+
+  // A person's edit, or that of a callback that FASTMAP does not track.
+  void change(Edit& edit, const std::string& who);
+
+  // Puts references in place of secrets.
+  void conceal(Edit& edit) const;
+
+  // The whole data, with what is looked at noted.
+  tree::Cursor view() { return tree::Cursor(state.layers.data, &reads); }
+
+  State state;
+  Surroundings outside;
+  Pools pools;
+  tree::Reads reads;
+  std::set<std::string> visited;                           // Devices whose trees were used.
+  std::set<std::string> woken;                             // Nano services that may be able to go on.
+  std::map<std::string, std::vector<tree::Mark>> watches;  // For each that was looked at: what could move it.
+
+ private:
+  void deploy_all();
+  void divert_to_zombies(Edit& edit);
+  void alter(const std::string& path, const std::function<void(Instance&)>& change);
+  bool can_move(const std::string& path);
+
+  State start_;
+  std::map<std::string, std::pair<tree::Route, Order>> orders_;
+  std::set<std::string> planned_;
+};
+
+// Finds the instances that a tree has, or whose configuration differs between two.
+void find_instances(const tree::Node* from, const tree::Node* to,
+                    const std::function<void(const tree::Route&)>& visit);
+
+// The route of a live instance or a zombie. Throws a `not_found` error.
+tree::Route instance_route(const State& state, const std::string& path);
+
+// The data with the instance in it, which for a zombie it otherwise is not.
+tree::Node data_with(const State& state, const tree::Route& route, const Instance& instance);
+
+}  // namespace interlock::service

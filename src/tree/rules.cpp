@@ -1,0 +1,112 @@
+#include "tree/rules.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/error.hpp"
+#include "tree/evaluate.hpp"
+
+namespace interlock::tree {
+namespace {
+
+std::string shown(const Cursor& node) {
+  const bool plain = node.shape().kind == Shape::Kind::leaf && !node.shape().definition->secret;
+  return plain ? fmt::format("{} = \"{}\"", node.path(), node.node().value) : node.path();
+}
+
+std::string child_path(const Cursor& parent, const Shape& child) {
+  return (parent.parent() ? parent.path() : "") + "/" + child.member;
+}
+
+// Nothing if a leaf is missing.
+std::optional<std::string> unique_values(const Cursor& entry,
+                                         const std::vector<std::vector<const Shape*>>& ways) {
+  std::string values;
+  for (const auto& way : ways) {
+    Cursor at = entry;
+    for (const Shape* step : way) {
+      Nodes found;
+      at.children(*step, found);
+      if (found.empty()) return std::nullopt;
+      at = found.front();
+    }
+    values.append(at.node().value) += '\0';
+  }
+  return values;
+}
+
+void check_choices(const Cursor& parent) {
+  for (const Rules::Choice& choice : parent.shape().rules->mandatory_choices) {
+    const bool made = std::ranges::any_of(parent.shape().children, [&](const auto& child) {
+      return std::ranges::count(child->definition->cases, choice.identity, &yang::Definition::Case::choice) >
+                 0 &&
+             parent.node().children.any_in(child->slot) != nullptr;
+    });
+    const auto holds = [&](const Condition& when) { return to_boolean(evaluate(when.expression, {parent})); };
+    if (!made && (choice.within.empty() || parent.has_case(choice.within.back().branch)) &&
+        std::ranges::all_of(choice.whens, holds)) {
+      reject("{}: the choice {} is mandatory", parent.path(), choice.name);
+    }
+  }
+}
+
+}  // namespace
+
+void check_node(const Cursor& node) {
+  const Rules& rules = *node.shape().rules;
+  if (const Condition* when = false_when(rules.whens, node)) {
+    reject("{} is only allowed when {}", node.path(), when->expression.text);
+  }
+  for (const Condition& must : rules.musts) {
+    if (to_boolean(evaluate(must.expression, {node}))) continue;
+    reject("{}: {}", shown(node),
+           must.message.empty() ? "it must hold that " + must.expression.text : must.message);
+  }
+  if (rules.requires_target && select(rules.target.front(), {node}).empty()) {
+    reject("{}: there is no such value at {}", shown(node), rules.target_path);
+  }
+}
+
+void check_entries(const Cursor& parent, const Shape& list) {
+  if (!list.rules || (list.rules->fewest < 2 && list.rules->most == SIZE_MAX && list.rules->uniques.empty()))
+    return;
+  Nodes entries;
+  parent.children(list, entries);
+  if (entries.size() > list.rules->most) {
+    reject("{} has {} entries, and may have at most {}", child_path(parent, list), entries.size(),
+           list.rules->most);
+  }
+  if (!entries.empty() && entries.size() < list.rules->fewest) {
+    reject("{} needs at least {} entries", child_path(parent, list), list.rules->fewest);
+  }
+  for (const auto& ways : list.rules->uniques) {
+    std::unordered_map<std::string, const Cursor*> seen;
+    for (const Cursor& entry : entries) {
+      auto values = unique_values(entry, ways);
+      if (!values) continue;
+      const auto [first, fresh] = seen.emplace(std::move(*values), &entry);
+      if (!fresh)
+        reject("{} and {} must differ in {}, which is unique", first->second->path(), entry.path(),
+               ways[0].back()->name);
+    }
+  }
+}
+
+void check_absent(const Cursor& parent) {
+  if (parent.shape().rules) check_choices(parent);
+  for (const Shape* child : parent.shape().demanding) {
+    if (parent.node().children.any_in(child->slot) != nullptr) continue;
+    Nodes implied;
+    parent.children(*child, implied);
+    for (const Cursor& node : implied) {
+      if (child->rules) check_node(node);
+      check_absent(node);
+    }
+    if (!child->rules || (!child->rules->mandatory && child->rules->fewest == 0)) continue;
+    if (child->in_choice && !parent.has_case(child->definition->cases.back().branch)) continue;
+    if (false_when(child->rules->whens, parent.supposing({.shape = child})) != nullptr) continue;
+    reject("{} {}", child_path(parent, *child), child->repeats ? "has too few entries" : "is mandatory");
+  }
+}
+
+}  // namespace interlock::tree

@@ -1,0 +1,1 @@
+interlock_library(xpath interlock::base)

@@ -1,0 +1,1 @@
+interlock_test(service interlock::service)

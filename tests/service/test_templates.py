@@ -1,0 +1,129 @@
+"""What templates write, and how faults in packages and data are reported."""
+
+import pytest
+from services import EXAMPLES, on_router, service_list
+
+INPUT = "leaf-list n { type uint8; } container copied { leaf hostname { type string; } }"
+FIRST = {"name-server": ["a", "b"], "port": [{"name": "e0", "description": "d", "mtu": 600}]}
+E0 = FIRST["port"][0]
+
+CASES = [
+    ("<vrf><name>v{n}</name></vrf>", {"vrf": [{"name": "v10"}, {"name": "v2"}]}),
+    (
+        "<?foreach {sort-by(n, 0 - .)}?><name-server>{.}</name-server><?end?>",
+        {"name-server": ["a", "b", "10", "2"]},
+    ),
+    (
+        "<?for i=1; {$i < 3}; i={$i + 1}?><name-server>{$i}</name-server><?end?>",
+        {"name-server": ["a", "b", "1", "2"]},
+    ),
+    (
+        "<?if {n = 3}?><hostname>x</hostname><?elif {max(n) = 10}?><hostname>y</hostname>"
+        "<?else?><hostname>z</hostname><?end?>",
+        {"hostname": "y"},
+    ),
+    (
+        "<?if-ned-id x:other?><hostname>x</hostname>"
+        "<?elif-ned-id-match edge-.*?><hostname>{$DEVICE}</hostname><?end?>",
+        {"hostname": "pe1"},
+    ),
+    (
+        "<?save-context top?><?set-root-node {/devices}?><?set A={count(/device)}?><?switch-context top?>"
+        "<hostname>{$A}{/name}</hostname>",
+        {"hostname": "3t"},
+    ),
+    (
+        "<?macro host a b='-'?><hostname>$a$b</hostname><?endmacro?><?expand host a='{name}'?>",
+        {"hostname": "t-"},
+    ),
+    ("<?copy-tree {copied}?><hostname>{missing}</hostname>", {"hostname": "copy"}),
+    ('<port tags="replace"><name>e0</name><mtu>700</mtu></port>', {"port": [{"name": "e0", "mtu": 700}]}),
+    (
+        '<port tags="nocreate"><name>e1</name></port><port tags="nocreate"><name>e0</name><mtu>700</mtu>'
+        "<vlan><id>1</id></vlan></port>",
+        {"port": [{**E0, "mtu": 700}]},
+    ),
+    (
+        '<port child-tags="delete"><name>e0</name><mtu/></port>',
+        {"port": [{"name": "e0", "description": "d"}]},
+    ),
+    (
+        '<name-server insert="first">x</name-server><name-server insert="after" value="a">y</name-server>',
+        {"name-server": ["x", "a", "y", "b"]},
+    ),
+    ('<name-server tags="delete">a</name-server><other xmlns="urn:another:vendor"/>', {"name-server": ["b"]}),
+]
+
+
+def test_each_tag_and_instruction_is_applied_and_taken_back(services):
+    services.configure("pe1", FIRST)
+    for body, expected in CASES:
+        services.package("t", service_list("t", INPUT), {'servicepoint="t"': on_router(body)})
+        services.merge("<t><name>t</name><n>10</n><n>2</n><copied><hostname>copy</hostname></copied></t>")
+        assert services.router() == FIRST | expected, body
+        services.cli("service", "check-sync", "/t[name='t']")
+        services.cli("package", "load", "t")  # Makes the server read everything from the store again.
+        services.cli("config", "delete", "/t[name='t']")
+        assert services.router() == FIRST, body
+
+
+@pytest.mark.parametrize(
+    "body, template, message",
+    [
+        ("\nleaf x { type string }", "", "t.yang:4:"),
+        ("\nleaf x { type nonesuch; }", "", "t.yang:4:"),
+        ("", "\n" + on_router("<colour/>"), 't0.xml:3: /edge-router:router has no node named "colour"'),
+        ("", on_router("<port><name>a</name><mtu>1</mtu></port>"), "t0.xml:2: /edge-router:router/port/mtu"),
+        ("", "<?if {a[}?><?end?>", "t0.xml:2: bad XPath"),
+        ("", "<?foreach {a}?>", "t0.xml:2: <?foreach?> lacks its <?end?>"),
+    ],
+)
+def test_a_bad_package_is_refused_with_its_place(services, body, template, message):
+    before = services.json("package", "list")
+    assert (
+        message
+        in services.package("t", service_list("t", body), {'servicepoint="t"': template}, status=2).stderr
+    )
+    assert services.json("package", "list") == before
+
+
+def test_bad_data_is_refused_with_its_place(services):
+    for data, message in [
+        ('{"circuit:circuit": [{"name": "c",\n"vlan": 5000}]}', "change.txt:2: /circuit:circuit/vlan"),
+        ("<circuit><name>c</name>\n<vlan>x</vlan></circuit>", "change.txt:2: /circuit:circuit/vlan"),
+        ("<circuit><name>c</name></circuit>", "/circuit:circuit[name='c']/vlan is mandatory"),
+        (
+            "<vrouter><name>r</name><gateway>pe9</gateway></vrouter>",
+            '/gateway = "pe9": there is no such value',
+        ),
+        (
+            on_router("<port><name>a</name><vlan><id>1</id><vrf>v</vrf></vlan></port>"),
+            '/vrf = "v": there is no such value',
+        ),
+    ]:
+        assert message in services.merge(data, status=2)["error"]["message"]
+    assert services.statuses() == services.router() == {}
+
+
+def test_a_package_that_stored_data_needs_cannot_go_or_narrow(services):
+    services.merge((EXAMPLES / "vpn.json").read_text())
+    for name in ("vpn", "edge-router"):
+        services.cli("package", "unload", name, status=2)
+    assert "site" in services.package("vpn", service_list("vpn", ""), status=2).stderr
+    services.cli("package", "unload", "circuit")
+    services.cli("service", "check-sync", "/vpn[name='red']")
+
+
+def test_java_is_said_not_to_run(services):
+    services.write("j/src/java/J.java", "class J {}")
+    assert "Java is not run" in services.package("j", service_list("j", "")).stderr
+    assert "Java" in services.merge({"j:j": [{"name": "a"}]}, status=2)["error"]["message"]
+
+
+def test_a_secret_is_never_shown(services):
+    services.package("s", service_list("s", "leaf password { type string; }"), {'servicepoint="s"': ""})
+    shown = [
+        services.merge({"s:s": [{"name": "a", "password": "planted"}]}),
+        services.json("config", "show", "/s"),
+    ]
+    assert "planted" not in str(shown) and "secret:" in str(shown[1])
