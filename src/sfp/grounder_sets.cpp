@@ -23,6 +23,15 @@ Topology::Demand demand_of(const Statement& statement) {
   return statement.sets.size() == 1 ? Topology::Demand::mutual : Topology::Demand::reach;
 }
 
+// Whether a statement that is false can get worse.
+bool has_degrees(const Statement& statement) {
+  if (statement.form == Form::count || statement.is_topological()) return true;
+  if (statement.form == Form::for_all) return true;
+  if (statement.form != Form::at_least) return false;
+  return (statement.bound > 1 && statement.bound < std::ssize(statement.parts)) ||
+         std::ranges::any_of(statement.parts, has_degrees);
+}
+
 }  // namespace
 
 std::vector<Grounder::Candidate> Grounder::candidates(const Set& set) {
@@ -69,6 +78,21 @@ void Grounder::split_clauses(const Statement& statement, Clause& context, const 
       context.subjects.push_back(member);
       split_clauses(statement.parts[0], context, visit);
       context.subjects.pop_back();
+    }
+    context.excuse = outer;
+    return;
+  }
+  if (statement.form == Form::at_least && statement.bound == 1 && has_degrees(statement)) {
+    const Node outer = context.excuse;
+    for (const Statement& part : statement.parts) {
+      if (!has_degrees(part)) continue;
+      Node excuse = outer;  // Each alternative is excused by the others.
+      for (const Statement& other : statement.parts) {
+        if (&other != &part) excuse = formula_.either(excuse, condition(other));
+      }
+      if (excuse == kTrue) break;
+      context.excuse = excuse;
+      split_clauses(part, context, visit);
     }
     context.excuse = outer;
     return;

@@ -74,9 +74,12 @@ bool Values::related(Value a, Relation relation, Value b) const {
 
   const auto ordered = [&](Value value) { return kind(value) == Kind::number || kind(value) == Kind::text; };
   if (!ordered(a) || !ordered(b)) return false;
-  const bool numeric = kind(b) == Kind::number && (kind(a) == Kind::number || twin(a) != a);
-  const double order = numeric ? number(kind(a) == Kind::number ? a : twin(a)) - number(b)
-                               : strverscmp(text(a).c_str(), text(b).c_str());
+  const Value x = kind(a) == Kind::number ? a : twin(a);
+  const Value y = kind(b) == Kind::number ? b : twin(b);
+  // Text is a version even where it could be read as a number, except that no version is negative.
+  const bool numeric = kind(x) == Kind::number && kind(y) == Kind::number &&
+                       ((x == a && y == b) || number(x) < 0 || number(y) < 0);
+  const double order = numeric ? number(x) - number(y) : strverscmp(text(a).c_str(), text(b).c_str());
   if (order == 0) return relation == Relation::at_most || relation == Relation::at_least;
   return (order < 0) == (relation == Relation::less || relation == Relation::at_most);
 }

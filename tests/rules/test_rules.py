@@ -77,3 +77,26 @@ def test_check_warns_of_a_rule_that_is_about_nothing(fabric):
     )
     output = fabric.cli("rules", "check").stdout
     assert 'devices "spien.*" matches nothing' in output and "`draind` is found nowhere" in output
+
+
+@pytest.mark.parametrize(
+    "rule", ["if $leaf1.drained false then {count}", "{count} or $leaf1.drained true"], ids=["if", "or"]
+)
+def test_a_broken_count_among_alternatives_may_not_get_worse(fabric, rule):
+    fabric.run(drain("spine1"))
+    count = 'count (d in devices "spine.*" where $d.drained false) >= 3'
+    fabric.write("rules/spines.sfp", f"constraint global {{ {rule.format(count=count)} }}")
+    fabric.run(drain("spine2"), status=3)
+    fabric.run(drain("leaf1"))
+    fabric.run(drain("spine2"))
+    fabric.run("Network('leaf1').apply(f_undrain)", status=3)
+
+
+@pytest.mark.parametrize(
+    "value, bound, holds",
+    [("9.10", 9.2, True), ("9.11", 9.2, True), ("9.1", 9.2, False), (9.11, 9.2, False), ("-5", -3, False)],
+)
+def test_text_is_ordered_as_a_version_beside_a_number(workspace, value, bound, holds):
+    workspace.add_devices({"leaf1": {"firmware": value}})
+    workspace.write("rules/new.sfp", f"constraint global {{ $leaf1.firmware >= {bound} }}")
+    assert workspace.json("rules", "check", status=0 if holds else 1)["holds"] == holds
