@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/ratchet.hpp"
 #include "planner/recovery.hpp"
 #include "sfp/grounder.hpp"
 
@@ -124,12 +125,13 @@ class MoveMaker {
 };
 
 void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp::Constraint>& constraints,
-                      std::vector<Node>& out, Deadline& deadline) {
+                      std::vector<Node>& out, std::vector<sfp::Clause>& broken_rules, Deadline& deadline) {
   const Formula& formula = task.problem.formula;
   for (const sfp::Constraint& constraint : constraints) {
     grounder.for_each_clause(constraint.statement, [&](const sfp::Clause& clause) {
       const Node whole = grounder.condition(clause);
       if (whole == sfp::kTrue) return;
+      if (constraint.is_rule && !task.problem.holds_initially(whole)) broken_rules.push_back(clause);
       const Object subject = clause.subjects.empty() ? sfp::Model::kTop : clause.subjects.back();
       const std::span<const Node> parts =
           formula.is_conjunction(whole) ? formula.inputs(whole) : std::span(&whole, 1);
@@ -153,9 +155,11 @@ Task::Task(const sfp::Model& model, std::size_t width, Deadline& deadline)
   grounder.style = Style::choices;
   MoveMaker(*this, grounder, deadline).run();
   grounder.bindings = {sfp::Model::kTop};
-  add_requirements(*this, grounder, model.program().goals, problem.goals, deadline);
+  std::vector<sfp::Clause> broken_rules;
+  add_requirements(*this, grounder, model.program().goals, problem.goals, broken_rules, deadline);
   grounder.style = Style::conditions;
-  add_requirements(*this, grounder, model.program().globals, problem.constraints, deadline);
+  add_requirements(*this, grounder, model.program().globals, problem.constraints, broken_rules, deadline);
+  if (!broken_rules.empty()) forbid_worsening(*this, broken_rules, deadline);
 }
 
 Value Task::value(Fact fact) const {

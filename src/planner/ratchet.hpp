@@ -1,0 +1,12 @@
+#pragma once
+
+#include "planner/task.hpp"
+#include "sfp/grounder.hpp"
+
+namespace interlock::planner {
+
+// The engine refuses a step that leaves a broken rule worse than it was just before. This gives each move
+// that could do so a precondition against it, and removes the moves that always would.
+void forbid_worsening(Task& task, const std::vector<sfp::Clause>& broken, Deadline& deadline);
+
+}  // namespace interlock::planner
