@@ -1,6 +1,6 @@
 interlock_library(cli interlock::base)
 foreach(folder client fabric p4 planner rollout service sfp workflow formats importer lab network region schedule server workspace yang)
-  target_link_libraries(interlock_cli PUBLIC $<TARGET_NAME_IF_EXISTS:interlock_${folder}>)
+  target_link_libraries(interlock_cli PUBLIC interlock::${folder})
 endforeach()
 set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS INTERLOCK_VERSION="${PROJECT_VERSION}")
 

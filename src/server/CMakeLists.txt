@@ -1,5 +1,5 @@
 find_package(spdlog REQUIRED)
 interlock_library(server interlock::engine interlock::p4switch interlock::remote interlock::sim interlock::workspace spdlog::spdlog)
 foreach(folder frr rollout rules service workflow importer netconf plugin yang)
-  target_link_libraries(interlock_server PUBLIC $<TARGET_NAME_IF_EXISTS:interlock_${folder}>)
+  target_link_libraries(interlock_server PUBLIC interlock::${folder})
 endforeach()

@@ -49,6 +49,7 @@ Database::Database(Path file) : file_(std::move(file)) {
   if (status != SQLITE_OK) report();
   sqlite3_busy_timeout(connection, 10'000);
   run_script("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216");
+  run_script("PRAGMA wal_autocheckpoint = 16384");
 }
 
 Database::~Database() {

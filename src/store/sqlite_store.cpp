@@ -49,7 +49,7 @@ void write_record(Database& database, const RecordRow& row) {
   database.run(table.write, row.key, row.record->attributes.text(), row.record->notes.text());
 }
 
-// Says whether it wiped what a task had saved.
+// Says whether the log is now worth emptying: the batch was large, or wiped what a task had saved.
 bool write_batch(Database& database, const Batch& batch) {
   bool wiped = false;
   for (const JournalRow* row : batch.journal) {
@@ -70,7 +70,8 @@ bool write_batch(Database& database, const Batch& batch) {
       database.run("INSERT OR IGNORE INTO libraries VALUES (?, ?, ?)", digest, path, content);
     }
   }
-  return wiped;
+  constexpr std::size_t kManyRows = 10;
+  return wiped || batch.journal.size() > kManyRows || batch.records.size() > 100 * kManyRows;
 }
 
 std::vector<TaskRow> task_rows(Database::Rows&& rows) {
@@ -176,7 +177,7 @@ class SqliteStore final : public Store {
       lock.lock();
       unfinished_ -= group.size();
       changed_.notify_all();
-      if (!log_has_secrets_ || changed_.wait_for(lock, stop, kPause, [&] { return !queue_.empty(); }))
+      if (!log_needs_emptying_ || changed_.wait_for(lock, stop, kPause, [&] { return !queue_.empty(); }))
         continue;
       lock.unlock();
       empty_log();
@@ -185,10 +186,11 @@ class SqliteStore final : public Store {
   }
 
   // What has been wiped from the database stays in SQLite's log until that is emptied or written over.
+  // Emptying it while idle also keeps that work out of large commits.
   void empty_log() {
     try {
       Database::Rows busy = writer_.query("PRAGMA wal_checkpoint(TRUNCATE)");
-      log_has_secrets_ = busy.next() && busy.integer(0) != 0;
+      log_needs_emptying_ = busy.next() && busy.integer(0) != 0;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is tried again after the next write.
     }
   }
@@ -197,7 +199,7 @@ class SqliteStore final : public Store {
     std::optional<std::string> failure;
     try {
       writer_.transact([&] {
-        for (const Queued& queued : group) log_has_secrets_ |= write_batch(writer_, *queued.batch);
+        for (const Queued& queued : group) log_needs_emptying_ |= write_batch(writer_, *queued.batch);
       });
     } catch (const Error& error) {
       failure = error.what();
@@ -218,7 +220,7 @@ class SqliteStore final : public Store {
   std::condition_variable_any changed_;
   std::vector<Queued> queue_;
   std::size_t unfinished_ = 0;
-  bool log_has_secrets_ = false;
+  bool log_needs_emptying_ = false;
   std::jthread thread_;
 };
 
