@@ -93,6 +93,7 @@ class Grounder {
   std::vector<Candidate> candidates(const Set& set);
   Groups group(const Set& set, const std::vector<Candidate>& candidates);
   Node selects(const Set& set, Object member);
+  void split_alternatives(const Statement& statement, Clause& context, const Visit& visit);
   void split_clauses(const Statement& statement, Clause& context, const Visit& visit);
   void count_clauses(const Statement& statement, const Clause& context, const Visit& visit);
   void bound_count(Clause& clause, bool upper, bool strict);

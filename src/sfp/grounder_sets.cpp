@@ -64,6 +64,21 @@ void Grounder::for_each_clause(const Statement& statement, const Visit& visit) {
   split_clauses(statement, context, visit);
 }
 
+void Grounder::split_alternatives(const Statement& statement, Clause& context, const Visit& visit) {
+  const Node outer = context.excuse;
+  for (const Statement& part : statement.parts) {
+    if (!has_degrees(part)) continue;
+    Node excuse = outer;  // Each alternative is excused by the others.
+    for (const Statement& other : statement.parts) {
+      if (&other != &part) excuse = formula_.either(excuse, condition(other));
+    }
+    if (excuse == kTrue) break;
+    context.excuse = excuse;
+    split_clauses(part, context, visit);
+  }
+  context.excuse = outer;
+}
+
 void Grounder::split_clauses(const Statement& statement, Clause& context, const Visit& visit) {
   if (statement.form == Form::at_least && statement.bound == std::ssize(statement.parts)) {
     for (const Statement& part : statement.parts) split_clauses(part, context, visit);
@@ -83,19 +98,7 @@ void Grounder::split_clauses(const Statement& statement, Clause& context, const 
     return;
   }
   if (statement.form == Form::at_least && statement.bound == 1 && has_degrees(statement)) {
-    const Node outer = context.excuse;
-    for (const Statement& part : statement.parts) {
-      if (!has_degrees(part)) continue;
-      Node excuse = outer;  // Each alternative is excused by the others.
-      for (const Statement& other : statement.parts) {
-        if (&other != &part) excuse = formula_.either(excuse, condition(other));
-      }
-      if (excuse == kTrue) break;
-      context.excuse = excuse;
-      split_clauses(part, context, visit);
-    }
-    context.excuse = outer;
-    return;
+    return split_alternatives(statement, context, visit);
   }
   context.statement = &statement;
   if (statement.form == Form::count) return count_clauses(statement, context, visit);
