@@ -1,6 +1,5 @@
 """Times a one-device task in a small and a large fleet, and a set and push over all of the large one."""
 
-import os
 import random
 import re
 import statistics
@@ -68,7 +67,6 @@ def time_all_devices(workspace: Path) -> None:
 
 
 def main() -> None:
-    os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     with scratch_workspace() as workspace:
         small = time_one_device(workspace, import_fleet(workspace, 100))
     with scratch_workspace() as workspace:
