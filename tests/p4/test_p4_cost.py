@@ -86,6 +86,20 @@ def test_a_capture_gives_what_the_formula_does_at_its_frequencies(tmp_path):
     assert "cut short" in refusal("cost", ROUTER, "--traffic", capture)
 
 
+def test_a_captured_packet_past_the_targets_limits_sets_the_worst_case(tmp_path):
+    loop = "apply { for (bit<16> i = 0; i < hdr.h.c + 2000; i = i + 1) { hdr.h.b = hdr.h.b + 1; } }"
+    capture = write_pcap(tmp_path / "one.pcap", [bytes(60)])
+    report = p4("cost", v1model(tmp_path, ingress=loop), "--traffic", capture)
+    assert report["capture"]["outside_bounds"] == 1 and report["worst"] >= report["average"]
+
+
+def test_a_capture_without_its_headers_is_refused(tmp_path):
+    capture = write_pcap(tmp_path / "cut.pcap", [bytes(20)])
+    whole = capture.read_bytes()
+    capture.write_bytes(whole[:36] + b"\0\1\1\0" + whole[40:])  # The frame's length, in either byte order.
+    assert "only 20 bytes" in refusal("cost", ROUTER, "--traffic", capture)
+
+
 @pytest.mark.parametrize("header, visits", [("hdr.tags.next", 3), ("hdr.tags[0]", 40)])
 def test_a_parsers_loop_is_bounded_by_its_stack_or_by_the_packet(tmp_path, header, visits):
     program = v1model(

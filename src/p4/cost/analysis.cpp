@@ -109,18 +109,21 @@ Json Analysis::verdict() const {
   const double miss = traffic_.conditions.cache_miss;
   Model::Moments all = model_.moments(traffic_.conditions)[graph_.root];
   double over = 0;
+  double worst = model_.worst(graph_.root);
   // A capture's own packets give these exactly, where the formula would take its branches as independent.
   if (traffic_.measured) {
     all = {};
     for (const auto& [pair, packets] : traffic_.measured->costs) {
       const Model::Cost cost{pair.first, pair.second};
+      // A packet that passes the target's limits can cost more than the bound.
+      if (traffic_.measured->outside_bounds > 0)
+        worst = std::max(worst, pair.first + pair.second * model_.miss_cycles());
       all = all + Model::Moments{static_cast<long double>(packets)} * model_.moments(cost, miss);
       if (budget_) over += model_.share_over(*budget_, cost, miss) * packets / traffic_.measured->packets;
     }
   } else if (budget_) {
     over = model_.share_over(*budget_, traffic_.conditions);
   }
-  const double worst = model_.worst(graph_.root);
 
   Json result = {{"best", figure(model_.best(graph_.root))},
                  {"worst", figure(worst)},

@@ -32,6 +32,11 @@ struct CaptureReader {
   void frame(std::size_t at, std::size_t captured, std::size_t length) const {
     constexpr std::size_t kMaxFrame = 1 << 18;
     if (length > kMaxFrame) reject("{}: a frame claims {} bytes", file, length);
+    constexpr std::size_t kHeaders = 96;  // Zeroes in the place of headers would take another path.
+    if (captured < std::min(length, kHeaders)) {
+      reject("{}: only {} bytes of a frame of {} were captured; capture at least {}", file, captured, length,
+             kHeaders);
+    }
     std::string bytes(slice(at, captured));
     bytes.resize(std::max(captured, length));
     visit(std::move(bytes));
