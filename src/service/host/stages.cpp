@@ -1,7 +1,5 @@
 #include "service/host/stages.hpp"
 
-#include <thread>
-
 #include "base/error.hpp"
 #include "remote/endpoint.hpp"
 #include "yang/vault.hpp"
@@ -59,19 +57,6 @@ void work_out(Outcome& outcome, const Request& request, Surroundings surrounding
 }
 
 }  // namespace
-
-Async<> off_loop(Loop& loop, std::function<void()> work) {
-  Pending<std::exception_ptr> done(loop);
-  const std::jthread thread([&work, deliver = done.deliverer()] {
-    try {
-      work();
-      deliver(nullptr);
-    } catch (...) {
-      deliver(std::current_exception());
-    }
-  });
-  if (const std::exception_ptr error = co_await done) std::rethrow_exception(error);
-}
 
 Async<> apply_to(engine::Transaction& transaction, Names devices, std::string function) {
   if (devices.empty()) co_return;
