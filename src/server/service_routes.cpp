@@ -44,6 +44,16 @@ Async<std::string> change_services(Services& services, Request& request) {
                                                    fields.value("wait", true));
 }
 
+service::InstancePage instance_page(const Request& request) {
+  const auto count = [&](const std::string& name, std::int64_t fallback) {
+    const std::int64_t given = request.number(name).value_or(fallback);
+    if (given < 0) reject("`{}` cannot be negative", name);
+    return static_cast<std::size_t>(given);
+  };
+  return {request.parameter("match").value_or(""), request.parameter("status").value_or(""),
+          count("offset", 0), count("limit", INT64_MAX)};
+}
+
 Async<std::string> ask_services(Services& services, Request& request) {
   return services.service_host->ask([&request](const service::State& state) {
     const std::string& question = request.subject;
@@ -54,7 +64,7 @@ Async<std::string> ask_services(Services& services, Request& request) {
     if (question == "why") return service::explain_plan(state, path);
     if (question == "modifications")
       return service::show_modifications(state, path, request.parameter("reverse") == "true");
-    if (question == "instances") return service::list_instances(state);
+    if (question == "instances") return service::list_instances(state, instance_page(request));
     if (question == "queue") return service::list_queue(state);
     if (question == "packages") return service::list_packages(*state.catalog);
     if (question != "xpath") fail(Error::Kind::not_found, "services have no {}", question);

@@ -10,6 +10,24 @@ namespace interlock::service {
 
 using tree::Node;
 
+namespace {
+
+bool has_unfinished_plan(const Node* service) {
+  const tree::Shape* shape = service == nullptr ? nullptr : service->shape->find("plan");
+  if (shape == nullptr || shape->config || shape->find("component") == nullptr ||
+      service->child("plan") == nullptr)
+    return false;
+  return std::ranges::any_of(service->child("plan")->entries((*shape)["component"]),
+                             [](const Node* component) {
+                               const tree::Shape* states = component->shape->find("state");
+                               if (states == nullptr) return false;
+                               const Node* ready = component->children.find({states->slot, kReady});
+                               return ready == nullptr || ready->text("status") != "reached";
+                             });
+}
+
+}  // namespace
+
 Deployment::Deployment(Work& work, std::string path, tree::Route route, Order order, const Node& before)
     : work_(work),
       path_(std::move(path)),
@@ -113,6 +131,7 @@ void Deployment::deploy(Node& memory) {
     work_.refuse(clash, path_);
   }
   if (order_.reconcile) layers.reconcile(output_, order_.discard);
+  instance_.unfinished = !is_nano() && has_unfinished_plan(find(output_.writes, route_));
   instance_.output = output_.to_text();
   work_.state.instances.set(path_, instance_.to_text());
 }

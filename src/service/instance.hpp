@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -28,23 +29,31 @@ struct Component {
   std::size_t reached() const;  // How many states, which are the first ones.
 };
 
+// How an instance stands. Those that most need a person come first.
+enum class Status : char { failed, zombie, back_tracking, waiting, un_deployed, ready };
+inline constexpr std::array kStatusNames = {"failed",  "zombie",      "back-tracking",
+                                            "waiting", "un-deployed", "ready"};
+
 // What is kept of a service instance beside its input.
 struct Instance {
   static Instance from_text(std::string_view text);
   std::string to_text() const;
 
   // Whether it has nothing but an output, and so no plan.
-  static bool is_plain(std::string_view text) { return text.starts_with("[null"); }
+  static bool is_plain(std::string_view text) { return text.substr(3).starts_with("null"); }
 
-  // The output alone, with no parsing.
+  // These need no parsing.
+  static Status status_in(std::string_view text) { return static_cast<Status>(text[1] - '0'); }
   static std::string_view output_in(std::string_view text);
 
   // not-reached, reached or failed.
   std::string_view status(const Component& component, const PlanState& state) const;
+  Status status() const;
   bool failed() const;
 
   std::string output;  // The text of the Edit that it has claimed.
   bool deployed = true;
+  bool unfinished = false;  // It is a classic service, and the plan that it writes itself is not ready.
   Texts opaque;
   std::vector<Component> components;
   std::string zombie;  // Once it is deleted but its plan is not done: its last data, as a JSON object.

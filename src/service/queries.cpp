@@ -21,14 +21,6 @@ bool is_shown(const Node& node, bool with_state) {
   return node.shape->config && !idle && !(node.shape->fixed && node.shape->has_value());
 }
 
-std::string_view status_of(const Instance& instance) {
-  if (!instance.zombie.empty()) return "zombie";
-  if (instance.failed()) return "failed";
-  if (!instance.deployed) return "un-deployed";
-  return instance.components.empty() || instance.components.front().states.back().reached ? "ready"
-                                                                                          : "waiting";
-}
-
 // A classic service's own plan, from the data.
 void write_own_plan(JsonWriter& out, const Node& plan) {
   for (const Node* component : plan.entries((*plan.shape)["component"])) {
@@ -74,7 +66,7 @@ JsonWriter summary_of(const std::string& path, const Instance& instance) {
       .key("path")
       .string(path)
       .key("status")
-      .string(status_of(instance))
+      .string(kStatusNames.at(static_cast<std::size_t>(instance.status())))
       .key("zombie")
       .boolean(!instance.zombie.empty());
   if (!instance.error.empty()) out.key("error").string(instance.error);
@@ -202,13 +194,29 @@ std::string try_xpath(const State& state, const std::string& text, const std::st
   return to_text(answer);
 }
 
-std::string list_instances(const State& state) {
+std::string list_instances(const State& state, const InstancePage& page) {
+  if (!page.status.empty() && std::ranges::count(kStatusNames, page.status) == 0)
+    reject("a service's status is one of {}", fmt::join(kStatusNames, ", "));
+  std::array<std::vector<const Shelf::Entry*>, kStatusNames.size()> groups;
+  state.instances.entries().each([&](const Shelf::Entry& entry) {
+    if (entry.name.find(page.match) != std::string::npos)
+      groups.at(static_cast<std::size_t>(Instance::status_in(*entry.text))).push_back(&entry);
+  });
   JsonWriter out;
   out.open('{').key("services").open('[');
-  state.instances.entries().each([&](const Shelf::Entry& entry) {
-    out.raw(summary_of(entry.name, Instance::from_text(*entry.text)).close('}').take());
-  });
-  return out.close(']').close('}').take();
+  std::size_t total = 0;
+  for (std::size_t status = 0; status < groups.size(); ++status) {
+    if (!page.status.empty() && page.status != kStatusNames.at(status)) continue;
+    for (const Shelf::Entry* entry : groups.at(status)) {
+      if (total >= page.offset && total - page.offset < page.limit)
+        out.raw(summary_of(entry->name, Instance::from_text(*entry->text)).close('}').take());
+      ++total;
+    }
+  }
+  out.close(']').key("total").number(static_cast<std::int64_t>(total)).key("counts").open('{');
+  for (std::size_t status = 0; status < groups.size(); ++status)
+    out.key(kStatusNames.at(status)).number(std::ssize(groups.at(status)));
+  return out.close('}').close('}').take();
 }
 
 std::string list_queue(const State& state) {

@@ -20,7 +20,15 @@ std::string show_modifications(const State& state, const std::string& path, bool
 std::string try_xpath(const State& state, const std::string& text, const std::string& context,
                       const Json& variables);
 
-std::string list_instances(const State& state);
+struct InstancePage {
+  std::string match;   // Text that the path must hold.
+  std::string status;  // Empty for any.
+  std::size_t offset = 0;
+  std::size_t limit = SIZE_MAX;
+};
+
+// By status, with the stuck ones first, and then by path.
+std::string list_instances(const State& state, const InstancePage& page);
 std::string list_queue(const State& state);
 std::string list_packages(const Catalog& catalog);
 
