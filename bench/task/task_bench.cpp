@@ -29,7 +29,7 @@ void one_device_task(benchmark::State& state) {
     one.apply("push");
     task.commit();
   }
-  client::Client::connect(space, options.program).post("/stop", Value::object());
+  client::Client::connect({space}, options.program).post("/stop", Value::object());
   std::filesystem::remove_all(folder);
 }
 

@@ -51,6 +51,12 @@ struct TaskOptions {
   std::optional<std::int64_t> take_over;
   std::optional<std::int64_t> retry_of;
   std::filesystem::path program = "interlock";  // Started as the server if the workspace has none.
+
+  // A team's server. Each is by default INTERLOCK_SERVER, INTERLOCK_TOKEN or INTERLOCK_CA, or else what the
+  // workspace's interlock.yaml names.
+  std::string server;  // Its URL, or several between commas.
+  std::string token;
+  std::filesystem::path ca;  // Vouches for its certificate, in place of the system's authorities.
 };
 
 struct NetworkOptions {

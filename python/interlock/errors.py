@@ -18,7 +18,7 @@ class BadInput(InterlockError):
 
 
 class Refused(InterlockError):
-    """A rule, a conflict, or a lock wait that timed out."""
+    """A rule, a conflict, a lock wait that timed out, or a token that does not allow it."""
 
     kind = "refused"
 
@@ -52,7 +52,8 @@ class DeviceFailure(InterlockError):
         """What `apply` would have returned for the other devices."""
 
 
-_BY_KIND = {cls.kind: cls for cls in (BadInput, Refused, Retry, Held, Unavailable)} | {"not-found": BadInput}
+_BY_KIND = {cls.kind: cls for cls in (BadInput, Refused, Retry, Held, Unavailable)} | {
+    "not-found": BadInput, "unauthorized": Refused, "forbidden": Refused}
 
 
 def error_of(kind: str, message: str) -> InterlockError:

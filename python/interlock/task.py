@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from types import TracebackType
 from typing import Any, Literal
 
+from .address import Address
 from .connection import Connection
 from .errors import BadInput, InterlockError, Unavailable, error_of
 
@@ -35,7 +36,7 @@ def joined_session() -> Session | None:
     """The task of the `interlock run` that started this process, if one did."""
     global _joined
     if _joined is None and "INTERLOCK_TASK" in os.environ:
-        connection = Connection(os.environ["INTERLOCK_WORKSPACE"], start=False)
+        connection = Connection(Address(os.environ.get("INTERLOCK_WORKSPACE", ".")), start=False)
         _joined = Session(connection, int(os.environ["INTERLOCK_TASK"]))
     return _joined
 
@@ -53,13 +54,20 @@ class Task:
     It commits when the block ends, and raises if it cannot. If the block raises or the process dies, the task
     is aborted, or held if it touched a device. Entering the same object again after `Retry` keeps its age and
     asks at once for all the locks that it turned out to need.
+
+    For a team's server, `server` is its URL, or several between commas, and `ca` the file of the certificate
+    that vouches for it. These and `token` are by default INTERLOCK_SERVER, INTERLOCK_CA and INTERLOCK_TOKEN,
+    or else what the workspace's interlock.yaml names. Such a server gives up a task that it has heard nothing
+    of for `lease` seconds; a thread keeps it informed.
     """
 
     def __init__(self, workspace: str | os.PathLike[str] = ".", *, name: str = "task", dry_run: bool = False,
                  urgent: bool = False, on_failure: Literal["hold", "rollback"] = "hold",
                  lock_timeout: float | None = None, failure_budget: int = 0,
-                 take_over: int | None = None) -> None:
-        self._workspace = os.fspath(workspace)
+                 take_over: int | None = None, server: str | None = None, token: str | None = None,
+                 ca: str | os.PathLike[str] | None = None, lease: float = 60) -> None:
+        self._address = Address(os.fspath(workspace), server, token, None if ca is None else os.fspath(ca))
+        self._lease = lease
         self._fields = {"name": name, "dry_run": dry_run, "urgent": urgent, "on_failure": on_failure,
                         "lock_timeout": lock_timeout, "failure_budget": failure_budget,
                         "take_over": take_over}
@@ -76,13 +84,14 @@ class Task:
         fields: dict[str, Any] = {name: value for name, value in self._fields.items() if value is not None}
         if self.report.get("failure", {}).get("kind") == "retry":
             fields["retry_of"] = self.id
-        fields.update(attach=True, environment=dict(os.environ))
-        connection = Connection(self._workspace, start=True)
+        fields.update(attach=True, lease=self._lease)
+        connection = Connection(self._address, start=True)
         try:
-            self.report = connection.post("/tasks", fields)
+            self.report = connection.post_as_user("/tasks", fields)
         except InterlockError:
             connection.close()
             raise
+        connection.keep_alive(self.id, self._lease)
         self._session = Session(connection, self.id)
         self._token = _entered.set(self._session)
         return self

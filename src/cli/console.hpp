@@ -18,6 +18,9 @@ ExitStatus exit_status(Error::Kind kind);
 struct Console {
   std::string folder = ".";  // -C: where the search for the workspace starts.
   bool json = false;
+  std::string server;
+  std::string token_file;
+  std::string ca;
 
   // Prints a command's one result on standard output: the document under --json, else what `text` returns.
   void result(const Json& document, const std::function<std::string()>& text) const;

@@ -41,7 +41,7 @@ class DeviceTask {
 
   // Sends the requests until one fails, and ends the task. Its report gets the last answer as "answer".
   Json run(const std::vector<std::pair<std::string, Json>>& requests) {
-    const TaskWatcher watcher(client_.workspace(), id_);
+    const TaskWatcher watcher(client_.address(), id_);
     Json answer;
     try {
       const Json region = post("regions", selector_);
@@ -93,8 +93,8 @@ int run_sync_to(const DeviceOptions& options, const Console& console) {
 }
 
 int compare_devices(const DeviceOptions& options, const Console& console, bool is_check) {
-  Json answer = connect(console).post(
-      "/exec", client::with_environment({{"devices", options.devices.selector()}, {"function", "diff"}}));
+  Json answer = Json::parse(connect(console).post_as_user(
+      "/exec", {{"devices", options.devices.selector()}, {"function", "diff"}}));
   std::string text;
   Json& drifted = answer["drifted"] = Json::array();
   std::size_t unread = 0;

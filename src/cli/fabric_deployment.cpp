@@ -32,7 +32,7 @@ using FabricSteps = std::function<Json(client::Client&, std::int64_t task)>;
 // The task's report, with what the steps returned as `fabric`.
 Json run_fabric_steps(client::Client& client, const Json& fields, const FabricSteps& steps) {
   const std::int64_t task = client.begin_task(fields);
-  const TaskWatcher watcher(client.workspace(), task);
+  const TaskWatcher watcher(client.address(), task);
   Json result;
   try {
     result = steps(client, task);

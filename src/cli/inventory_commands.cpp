@@ -28,7 +28,7 @@ std::string describe_history(const Json& answer) {
 }
 
 int show_history(const std::string& device, const Console& console) {
-  print_answer(console, connect(console).get_text("/devices/" + client::url_escaped(device) + "/history"),
+  print_answer(console, connect(console).get_text("/devices/" + http::escaped(device) + "/history"),
                describe_history);
   return kDone;
 }
@@ -94,11 +94,9 @@ void add_choice_options(Command& command, DeviceChoice& choice) {
 
 std::string fetch_listing(const Console& console, const DeviceChoice& choice) {
   std::vector<std::string> query;
-  if (choice.pattern != DeviceChoice().pattern)
-    query.push_back("pattern=" + client::url_escaped(choice.pattern));
-  for (const std::string& condition : choice.where)
-    query.push_back("where=" + client::url_escaped(condition));
-  for (const std::string& group : choice.groups) query.push_back("group=" + client::url_escaped(group));
+  if (choice.pattern != DeviceChoice().pattern) query.push_back("pattern=" + http::escaped(choice.pattern));
+  for (const std::string& condition : choice.where) query.push_back("where=" + http::escaped(condition));
+  for (const std::string& group : choice.groups) query.push_back("group=" + http::escaped(group));
   return connect(console).get_text(
       fmt::format("/inventory{}{}", query.empty() ? "" : "?", fmt::join(query, "&")));
 }

@@ -78,7 +78,7 @@ void attempt_import(const ImportOptions& options, const Console& console, Json& 
   client::Client client = connect(console);
   const std::int64_t id = client.begin_task(fields);
   fields["retry_of"] = id;
-  const TaskWatcher watcher(workspace, id);
+  const TaskWatcher watcher(client.address(), id);
 
   // A fleet is large, and the server is about to need the memory.
   std::string body = importer::encode(request);

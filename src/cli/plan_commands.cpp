@@ -110,8 +110,8 @@ workflow::Request request_of(const PlanOptions& options, const Console& console)
     }
   }
   request.access = {[&] { return connect(console); },
-                    [workspace = workspace::Workspace::find(console.folder)](std::int64_t task) {
-                      return std::make_shared<TaskWatcher>(workspace, task);
+                    [address = address_of(console)](std::int64_t task) {
+                      return std::make_shared<TaskWatcher>(address, task);
                     }};
   request.say = [](std::string_view line) { say(printable(line)); };
   return request;

@@ -136,8 +136,16 @@ int run_program(int argc, char** argv) {
   app.set_version_flag("--version", "interlock " INTERLOCK_VERSION);
   Command root(app, chosen);
   root.option("-C", &console.folder, "The workspace (default: the current folder, or one above it)")
-      .option("--json", &console.json, "Print one JSON document, on failure too");
+      .option("--json", &console.json, "Print one JSON document, on failure too")
+      .option("--server", &console.server,
+              "A team's server, as https://HOST:PORT, or `local` (default: $INTERLOCK_SERVER, or "
+              "interlock.yaml's)")
+      .option("--token-file", &console.token_file,
+              "The file that holds your token (default: $INTERLOCK_TOKEN)")
+      .option("--ca", &console.ca,
+              "The certificate that vouches for the server's (default: $INTERLOCK_CA, or the system's)");
   add_workspace_commands(root);
+  add_token_commands(root);
   add_inventory_commands(root);
   add_run_commands(root);
   add_task_commands(root);

@@ -67,8 +67,7 @@ int show_relation(const RegionOptions& options, const Console& console) {
 
 std::vector<std::string> fetch_device_names(client::Client& client,
                                             const std::optional<std::string>& pattern) {
-  const Json answer =
-      client.get(pattern ? "/inventory?pattern=" + client::url_escaped(*pattern) : "/inventory");
+  const Json answer = client.get(pattern ? "/inventory?pattern=" + http::escaped(*pattern) : "/inventory");
   std::vector<std::string> names;
   for (const Json& device : answer.at("devices")) names.push_back(device.at("name"));
   return names;

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "base/time.hpp"
 #include "cli/commands.hpp"
+#include "cli/detach.hpp"
 #include "cli/script.hpp"
 #include "cli/server_access.hpp"
 #include "cli/task_text.hpp"
@@ -27,6 +28,8 @@ struct RunOptions {
   std::optional<std::int64_t> each;
   std::optional<std::string> over;
   std::optional<std::int64_t> resume;
+  std::optional<double> lease;
+  bool detach = false;
 };
 
 void check_run_options(const RunOptions& options) {
@@ -36,6 +39,7 @@ void check_run_options(const RunOptions& options) {
       !std::filesystem::is_directory(std::filesystem::absolute(*options.save).parent_path())) {
     reject("{}: its folder does not exist", *options.save);
   }
+  if (options.lease && !(*options.lease >= 1)) reject("--lease must be at least a second");
   if (options.each && *options.each < 1) reject("--each needs at least one device to a batch");
   if ((options.over || options.resume) && !options.each) reject("--over and --resume go with --each");
   if (options.each && (options.save || options.expect))
@@ -52,6 +56,7 @@ Json task_fields(const RunOptions& options) {
                  {"override_rules", options.override_rules},
                  {"failure_budget", options.failure_budget}};
   if (options.lock_timeout) fields["lock_timeout"] = to_seconds(from_seconds(*options.lock_timeout));
+  if (options.lease) fields["lease"] = *options.lease;
   if (options.take_over) fields["take_over"] = *options.take_over;
   if (options.each) fields["each"] = *options.each;
   if (options.over) fields["over"]["pattern"] = *options.over;
@@ -94,6 +99,9 @@ int run_task(const RunOptions& options, const Console& console) {
   Script script = {{options.file}};
   script.command.insert(script.command.end(), options.arguments.begin(), options.arguments.end());
   const Json fields = task_fields(options);
+  if (options.detach) {
+    if (const std::optional<int> status = detach(console, script.on_begin)) return *status;
+  }
   client::Client client = connect(console);
   if (options.each) return run_rollout(console, client, script, fields);
   if (options.expect && !options.dry_run) {
@@ -139,7 +147,7 @@ int run_exec(const ExecOptions& options, const Console& console) {
     fields["arguments"]["command"] = fmt::to_string(fmt::join(words, " "));
   }
   if (options.timeout) fields["timeout"] = *options.timeout;
-  const Json answer = connect(console).post("/exec", client::with_environment(fields));
+  const Json answer = Json::parse(connect(console).post_as_user("/exec", fields));
   console.result(answer, [&] { return describe_answers(answer); });
   const auto went_wrong = [](const Json& device) {
     return device["outcome"] == "failed" || device["outcome"] == "unknown";
@@ -160,6 +168,9 @@ void add_run_commands(Command& root) {
       .option("--expect", &run->expect, "Refuse to do anything but what this saved dry run shows")
       .choice("--on-failure", &run->on_failure, {"hold", "rollback"},
               "Wait for a person (the default), or roll back")
+      .option("--detach", &run->detach, "Return once the task has begun, and let it outlive the terminal")
+      .option("--lease", &run->lease,
+              "Seconds until a team's server gives up a task that it hears nothing of (default 60)")
       .option("--urgent", &run->urgent, "Go ahead of other waiting tasks")
       .option("--lock-timeout", &run->lock_timeout, "Seconds to wait for a lock (default 900)")
       .option("--failure-budget", &run->failure_budget, "Go on without up to this many devices that fail")

@@ -64,7 +64,7 @@ void add_generate_command(Command& schedule) {
 int export_history(const std::string& folder, const Console& console) {
   client::Client client = connect(console);
   schedule::History history;
-  const Json listing = client.get("/tasks");
+  const Json listing = client.list_tasks();
   for (const Json& task : listing.at("tasks"))
     history.add(client.get(client::task_path(task.at("id"), "?detail=steps")));
   return save_workload(std::move(history).finish(fetch_device_names(client, std::nullopt)), folder, console);

@@ -34,7 +34,7 @@ bool is_python(const Path& file) {
   return file.extension() == ".py" || file.extension() == ".occam" || ::access(file.c_str(), X_OK) != 0;
 }
 
-Launch launch_of(const Console& console, const workspace::Workspace& workspace, const Script& script,
+Launch launch_of(const Console& console, const client::Address& address, const Script& script,
                  std::int64_t task) {
   using enum Launch::Stream;
   Launch launch = {.arguments = script.command,
@@ -47,7 +47,7 @@ Launch launch_of(const Console& console, const workspace::Workspace& workspace, 
                    .own_session = false};
   Environment& environment = *launch.environment;
   environment["INTERLOCK_TASK"] = std::to_string(task);
-  environment["INTERLOCK_WORKSPACE"] = workspace.root();
+  address.pass_on(environment);
   std::string& path = environment["PYTHONPATH"];
   path = (data_folder() / "python").string() + (path.empty() ? "" : ":") + path;
   if (is_python(script.command[0])) {
@@ -55,7 +55,7 @@ Launch launch_of(const Console& console, const workspace::Workspace& workspace, 
     // hiding ours.
     launch.arguments.insert(
         launch.arguments.begin(),
-        {workspace.settings().value("python", "python3"), "-uc",
+        {address.workspace ? address.workspace->settings().value("python", "python3") : "python3", "-uc",
          "import sys; sys.path[0] or sys.path.pop(0); from interlock.runner import main; main()"});
   } else {
     launch.arguments[0] = std::filesystem::absolute(script.command[0]);
@@ -84,7 +84,7 @@ Json end_task(const Console& console, client::Client& client, std::int64_t task,
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::unavailable) throw;
     // The next server has recovered the task, and says how it ended.
-    say(fmt::format("interlock: {}; starting another", error.what()));
+    say(fmt::format("interlock: {}; asking the next one", error.what()));
     client = connect(console);
     return client.post(path, fields);
   }
@@ -92,8 +92,9 @@ Json end_task(const Console& console, client::Client& client, std::int64_t task,
 
 Json run_once(const Console& console, client::Client& client, const Script& script, const Json& fields) {
   const std::int64_t task = client.begin_task(fields);
-  const TaskWatcher watcher(client.workspace(), task);
-  Process process(launch_of(console, client.workspace(), script, task));
+  if (script.on_begin) script.on_begin(task);
+  const TaskWatcher watcher(client.address(), task);
+  Process process(launch_of(console, client.address(), script, task));
   Json report = end_task(console, client, task, supervise(process, watcher));
   if (interrupted == 0) process.wait(kGrace);
   process.signal(SIGTERM);

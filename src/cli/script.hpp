@@ -11,7 +11,8 @@ namespace interlock::cli {
 // An operator's script, or any executable, with its arguments.
 struct Script {
   std::vector<std::string> command;
-  bool silent = false;  // Discard what it prints, and give it no input.
+  bool silent = false;                              // Discard what it prints, and give it no input.
+  std::function<void(std::int64_t task)> on_begin;  // Called before each start of the script.
 };
 
 // Runs the script as one task, begun with `fields`, and returns the task's report with its outcomes. A task

@@ -3,12 +3,20 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/plain_text.hpp"
 #include "cli/task_text.hpp"
 
 namespace interlock::cli {
 
+client::Address address_of(const Console& console) {
+  const std::string& file = console.token_file;
+  return client::Address::find(
+      console.folder,
+      {console.server, file.empty() ? "" : std::string(utf8_text(read_file(file, 4096), file)), console.ca});
+}
+
 client::Client connect(const Console& console) {
-  return client::Client::connect(workspace::Workspace::find(console.folder), own_program());
+  return client::Client::connect(address_of(console), own_program());
 }
 
 void print_answer(const Console& console, const std::string& answer, std::string (*text)(const Json&)) {

@@ -10,6 +10,8 @@
 
 namespace interlock::cli {
 
+client::Address address_of(const Console& console);
+
 // Starts the server if need be.
 client::Client connect(const Console& console);
 

@@ -42,8 +42,7 @@ std::string post_change(const ServiceOptions& options, const Console& console, c
   fields.emplace("dry_run", options.dry_run);
   fields["wait"] = !options.no_wait;
   if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
-  return connect(console).post_text("/services/" + operation,
-                                    to_text(client::with_environment(std::move(fields))));
+  return connect(console).post_as_user("/services/" + operation, std::move(fields));
 }
 
 // The change itself has committed even if a stage or action that followed from it failed.
@@ -78,8 +77,8 @@ Command add_question(Command& parent, const SharedOptions& options, const std::s
   command.action([=](const Console& console) {
     const std::string query =
         fmt::format("/services/{0}?path={1}&state={2}&reverse={2}&expression={3}&variables={4}", route,
-                    client::url_escaped(options->path), options->variant, client::url_escaped(options->text),
-                    client::url_escaped(to_text(read_assignments(options->words))));
+                    http::escaped(options->path), options->variant, http::escaped(options->text),
+                    http::escaped(to_text(read_assignments(options->words))));
     print_answer(console, connect(console).get_text(query),
                  options->variant && variant != nullptr ? variant : describe);
     return kDone;
@@ -100,7 +99,7 @@ Json path_fields(const ServiceOptions& options) {
 
 int change_packages(const Console& console, Json fields) {
   const Json folders = fields.value("load", Json::array());
-  const Json answer = connect(console).post("/packages", client::with_environment(std::move(fields)));
+  const Json answer = Json::parse(connect(console).post_as_user("/packages", std::move(fields)));
   for (const Json& package : answer["packages"]) {
     if (std::ranges::none_of(folders,
                              [&](const Json& loaded) { return loaded["folder"] == package["folder"]; }))

@@ -17,7 +17,7 @@ struct SimOptions {
   std::vector<std::string> assignments;
 
   std::string path(std::string_view rest) const {
-    return fmt::format("/sim/{}{}", client::url_escaped(device), rest);
+    return fmt::format("/sim/{}{}", http::escaped(device), rest);
   }
 };
 

@@ -21,10 +21,10 @@ struct TaskOptions {
 };
 
 int list_tasks(const TaskOptions& options, const Console& console) {
-  const std::string query = options.open   ? "?open"
-                            : options.last ? fmt::format("?limit={}", *options.last)
-                                           : "";
-  print_answer(console, connect(console).get_text("/tasks" + query), describe_tasks);
+  if (options.last && *options.last < 1) reject("--last must be at least 1");
+  client::Client client = connect(console);
+  const Json answer = options.open ? client.get("/tasks?open") : client.list_tasks(options.last);
+  console.result(answer, [&] { return describe_tasks(answer); });
   return kDone;
 }
 
@@ -40,8 +40,8 @@ Json act_on_task(const TaskOptions& options, const Console& console, std::string
                  {"override_rules", options.override_rules}};
   if (options.devices) fields["devices"]["pattern"] = *options.devices;
   client::Client client = connect(console);
-  const TaskWatcher watcher(client.workspace(), options.id);
-  Json task = client.post(client::task_path(options.id, action), client::with_environment(fields));
+  const TaskWatcher watcher(client.address(), options.id);
+  Json task = Json::parse(client.post_as_user(client::task_path(options.id, action), fields));
   console.result(task, [&] {
     Json brief = task;
     if (action != "/cancel") {

@@ -9,11 +9,10 @@
 
 namespace interlock::cli {
 
-TaskWatcher::TaskWatcher(const workspace::Workspace& workspace, std::int64_t task)
-    : thread_([this, workspace, task](const std::stop_token& stop) { watch(stop, workspace, task); }) {}
+TaskWatcher::TaskWatcher(const client::Address& address, std::int64_t task)
+    : thread_([this, address, task](const std::stop_token& stop) { watch(stop, address, task); }) {}
 
-void TaskWatcher::watch(const std::stop_token& stop, const workspace::Workspace& workspace,
-                        std::int64_t task) {
+void TaskWatcher::watch(const std::stop_token& stop, const client::Address& address, std::int64_t task) {
   constexpr std::chrono::milliseconds kInterval{200};
   constexpr int kLooksPerProgressLine = 5;
   std::mutex mutex;
@@ -24,7 +23,7 @@ void TaskWatcher::watch(const std::stop_token& stop, const workspace::Workspace&
   try {
     for (int look = 1; !never.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); });
          ++look) {
-      if (!client) client = client::Client::connect_if_running(workspace);
+      if (!client) client = client::Client::connect_if_running(address);
       if (!client) break;
       const Json report = client->get(client::task_path(task));
       const bool waiting = report.at("state") == "waiting";

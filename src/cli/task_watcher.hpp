@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <thread>
 
-#include "workspace/workspace.hpp"
+#include "client/address.hpp"
 
 namespace interlock::cli {
 
@@ -12,13 +12,13 @@ namespace interlock::cli {
 // A task that is quick costs nothing: the first look comes after a fifth of a second.
 class TaskWatcher {
  public:
-  TaskWatcher(const workspace::Workspace& workspace, std::int64_t task);
+  TaskWatcher(const client::Address& address, std::int64_t task);
 
   // Whether the task was seen to be no longer waiting or running, or its server to be gone.
   bool saw_end() const { return saw_end_; }
 
  private:
-  void watch(const std::stop_token& stop, const workspace::Workspace& workspace, std::int64_t task);
+  void watch(const std::stop_token& stop, const client::Address& address, std::int64_t task);
 
   std::atomic<bool> saw_end_ = false;
   std::jthread thread_;

@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/server_access.hpp"
@@ -18,6 +19,10 @@ struct WorkspaceOptions {
   std::string folder;
   bool simulated = false;
   bool on_demand = false;
+  std::optional<std::string> listen;
+  std::string certificate;
+  std::string key;
+  double rate_limit = server::Options().rate_limit;
 };
 
 int init_workspace(const WorkspaceOptions& options, const Console& console) {
@@ -33,25 +38,37 @@ int show_status(const Console& console) {
   client::Client client = connect(console);
   Json status = client.get("/status");
   status.update(client.get("/tasks?open"));
+  if (const client::Address& address = client.address(); address.is_remote()) {
+    status.update({{"server", client.url()}, {"ca", address.authority.string()}});
+    for (const http::Origin& server : address.servers) status["servers"].push_back(server.url());
+  }
   console.result(status, [&] {
     return fmt::format(
-        "{} has {} and {}, and is served by process {}.\n{}", plain(status["workspace"]),
-        count_of(status["devices"], "device"), count_of(status["links"], "link"), plain(status["pid"]),
+        "{} has {} and {}, and is served by process {}.\n{}",
+        plain(status.value("server", status["workspace"])), count_of(status["devices"], "device"),
+        count_of(status["links"], "link"), plain(status["pid"]),
         status["tasks"].empty() ? "No task is waiting, running or held.\n" : describe_tasks(status));
   });
   return kDone;
 }
 
+// Returns once it has gone, with its last status.
+Json stop_and_wait(client::Client& client) {
+  Json status = client.post("/stop", Json::object());
+  // The server holds this lock until it has gone, unless another has taken its place by then.
+  const Descriptor lock(
+      ::open((client.workspace().state_folder() / "server.lock").c_str(), O_RDONLY | O_CLOEXEC));
+  while (::flock(lock.get(), LOCK_SH | LOCK_NB) != 0 && !client::Client::connect_if_running(client.address()))
+    ::usleep(2000);
+  return status;
+}
+
+// Always the workspace's own server, so that nobody stops the team's by habit.
 int stop_server(const Console& console) {
-  const Workspace workspace = Workspace::find(console.folder);
-  Json status = {{"pid", nullptr}};
-  if (auto client = client::Client::connect_if_running(workspace)) {
-    status = client->post("/stop", Json::object());
-    // The server holds this lock until it has gone, unless another has taken its place by then.
-    const Descriptor lock(::open((workspace.state_folder() / "server.lock").c_str(), O_RDONLY | O_CLOEXEC));
-    while (::flock(lock.get(), LOCK_SH | LOCK_NB) != 0 && !client::Client::connect_if_running(workspace))
-      ::usleep(2000);
-  }
+  if (!console.server.empty() && console.server != "local")
+    reject("`stop` ends a server on this machine, so it takes no --server");
+  auto client = client::Client::connect_if_running({Workspace::find(console.folder)});
+  const Json status = client ? stop_and_wait(*client) : Json({{"pid", nullptr}});
   console.result(status, [&] {
     return status["pid"].is_null() ? "No server was running.\n"
                                    : fmt::format("Stopped process {}.\n", plain(status["pid"]));
@@ -59,9 +76,26 @@ int stop_server(const Console& console) {
   return kDone;
 }
 
+// A server that some command started makes way, unless it has work.
+void dismiss_idle_server(const Workspace& workspace) {
+  auto client = client::Client::connect_if_running({workspace});
+  if (!client || client->get("/status").at("on_demand") == false) return;
+  const Json open = client->get("/tasks?open").at("tasks");
+  if (std::ranges::all_of(open, [](const Json& task) { return task["state"] == "held"; }))
+    stop_and_wait(*client);
+}
+
 int serve_workspace(const WorkspaceOptions& options, const Console& console) {
-  server::serve(Workspace::find(console.folder),
-                options.on_demand ? server::Lifetime::on_demand : server::Lifetime::foreground);
+  if (options.certificate.empty() != options.key.empty()) reject("--tls-cert and --tls-key go together");
+  if (!options.key.empty() && !options.listen) reject("--tls-cert and --tls-key go with --listen");
+  if (!(options.rate_limit > 0)) reject("--rate-limit must be above zero");
+  server::Options serving = {.rate_limit = options.rate_limit};
+  if (options.on_demand) serving.lifetime = server::Lifetime::on_demand;
+  if (options.listen) serving.listen = http::read_host_port(*options.listen);
+  if (!options.key.empty()) serving.certificate = {options.certificate, options.key};
+  const Workspace workspace = Workspace::find(console.folder);
+  if (!options.on_demand) dismiss_idle_server(workspace);
+  server::serve(workspace, serving);
   return kDone;
 }
 
@@ -78,6 +112,13 @@ void add_workspace_commands(Command& root) {
       .action(show_status);
   root.subcommand("stop", "Stop the server; tasks that are running end aborted or held").action(stop_server);
   root.subcommand("serve", "Run the server in the foreground; other commands start one by themselves")
+      .option("--listen", &options->listen,
+              "Also take tokens on TCP, at HOST:PORT; a bare PORT is on loopback")
+      .option("--tls-cert", &options->certificate,
+              "The server's certificate chain, in PEM; needed off loopback")
+      .option("--tls-key", &options->key, "Its private key. SIGHUP reads both again")
+      .option("--rate-limit", &options->rate_limit, "Requests a second for each token (default 5000)")
+      .example("interlock serve --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem")
       .option("--on-demand", &options->on_demand, "Instead run in the background, and leave when idle")
       .action(options, serve_workspace);
 }

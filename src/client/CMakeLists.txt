@@ -1,1 +1,1 @@
-interlock_library(client interlock::workspace)
+interlock_library(client interlock::http interlock::workspace)

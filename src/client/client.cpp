@@ -12,6 +12,12 @@ namespace {
 // A server that is leaving keeps the workspace until its device calls have ended.
 constexpr std::chrono::minutes kStartTimeout{5};
 
+constexpr std::chrono::seconds kConnectTimeout{15};
+constexpr std::chrono::seconds kProbeTimeout{2};  // For one of several servers.
+constexpr std::chrono::seconds kTakeoverTimeout{15};
+constexpr Duration kRatePause{200};
+constexpr double kLeaseSeconds = 60;
+
 void start_server(const workspace::Workspace& workspace, const Path& program) {
   using enum Launch::Stream;
   Process starter({.arguments = {program, "-C", workspace.root(), "serve", "--on-demand"},
@@ -27,29 +33,79 @@ void start_server(const workspace::Workspace& workspace, const Path& program) {
 
 }  // namespace
 
-Client Client::connect(const workspace::Workspace& workspace, const Path& program) {
-  const auto deadline = std::chrono::steady_clock::now() + kStartTimeout;
-  for (Duration pause(0); std::chrono::steady_clock::now() < deadline;
+Client Client::connect(const Address& address, const Path& program) {
+  const auto began = std::chrono::steady_clock::now();
+  const auto waited = [&] { return std::chrono::steady_clock::now() - began; };
+  for (Duration pause(0); waited() < kStartTimeout;
        pause = std::min(pause * 2 + Duration(2), Duration(500))) {
     std::this_thread::sleep_for(pause);
-    if (auto client = connect_if_running(workspace)) return std::move(*client);
-    workspace.settings();  // A fault in them is the user's input, and is reported as that.
-    start_server(workspace, program);
+    if (address.is_remote()) {
+      try {
+        return connect_to_leader(address);
+      } catch (const Error& error) {
+        if (error.kind() != Error::Kind::unavailable || address.servers.size() == 1 ||
+            waited() > kTakeoverTimeout)
+          throw;
+      }
+    } else if (auto client = connect_if_running(address)) {
+      return std::move(*client);
+    } else if (address.may_start) {
+      start_server(*address.workspace, program);
+    } else {
+      fail(Error::Kind::unavailable,
+           "no server runs here, and none is started since interlock.yaml names a team's");
+    }
   }
   fail(Error::Kind::unavailable, "a server has {} but does not answer; see .interlock/server.log",
-       workspace.root().string());
+       address.workspace->root().string());
 }
 
-std::optional<Client> Client::connect_if_running(const workspace::Workspace& workspace) {
-  std::unique_ptr<Connection> connection = Connection::open(workspace.socket().path);
-  if (!connection) return std::nullopt;
-  return Client(workspace, std::move(connection));
+Client Client::connect_to_leader(const Address& address) {
+  const bool alone = address.servers.size() == 1;
+  std::vector<std::string> faults;
+  for (const http::Origin& server : address.servers) {
+    try {
+      auto channel = http::Channel::open(server, address.authority, alone ? kConnectTimeout : kProbeTimeout);
+      if (alone || channel->exchange("GET", "/healthz", "", "", kProbeTimeout).status == 200)
+        return {address, std::move(channel), server.url()};
+      faults.push_back(server.url() + " does not lead");
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::unavailable) throw;
+      faults.emplace_back(error.what());
+    }
+  }
+  fail(Error::Kind::unavailable, "{}", fmt::join(faults, "; "));
+}
+
+std::optional<Client> Client::connect_if_running(const Address& address) {
+  if (!address.is_remote()) {
+    auto channel = http::Channel::open(address.workspace->socket().path);
+    return channel ? std::optional(Client(address, std::move(channel))) : std::nullopt;
+  }
+  try {
+    return connect_to_leader(address);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+const workspace::Workspace& Client::workspace() const {
+  if (!address_.workspace)
+    reject("this command needs a workspace's files: run it in one, or name one with -C");
+  return *address_.workspace;
 }
 
 std::string Client::call(std::string_view method, std::string_view path, std::string_view body) {
-  Connection::Response response = connection_->exchange(method, fmt::format("/api/v1{}", path), body);
-  if (response.status != 200) throw_if_error(Json::parse(response.body));
-  return std::move(response.body);
+  const std::string target = fmt::format("/api/v1{}", path);
+  const std::string headers =
+      address_.token.empty() ? "" : fmt::format("Authorization: Bearer {}\r\n", address_.token);
+  for (;; std::this_thread::sleep_for(kRatePause)) {
+    http::Channel::Answer answer = channel_->exchange(method, target, headers, body);
+    if (answer.status == 200) return std::move(answer.body);
+    if (answer.status == 429) continue;  // It was not served.
+    throw_if_error(Json::parse(answer.body, nullptr, false));
+    fail(Error::Kind::unavailable, "{} answered with the status {}", url_, answer.status);
+  }
 }
 
 std::string Client::get_text(std::string_view path) { return call("GET", path, ""); }
@@ -66,21 +122,32 @@ Json Client::post(std::string_view path, const Json& body) {
 
 std::int64_t Client::begin_task(Json fields) {
   fields["attach"] = true;
-  return post("/tasks", with_environment(std::move(fields))).at("id");
+  const double lease = fields.emplace("lease", kLeaseSeconds).first.value();
+  const std::int64_t id = Json::parse(post_as_user("/tasks", std::move(fields))).at("id");
+  if (address_.is_remote() && !heartbeat_)
+    heartbeat_ = std::make_unique<Heartbeat>(address_, from_seconds(lease));
+  if (heartbeat_) heartbeat_->beat_for(id);
+  return id;
 }
 
-Json with_environment(Json fields) {
-  fields["environment"] = own_environment();
-  return fields;
+std::string Client::post_as_user(std::string_view path, Json fields) {
+  if (!address_.is_remote()) fields["environment"] = own_environment();
+  return post_text(path, to_text(fields));
 }
 
-std::string url_escaped(std::string_view text) {
-  std::string escaped;
-  for (const unsigned char c : text) {
-    escaped += std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_' ? std::string(1, c)
-                                                                        : fmt::format("%{:02X}", c);
+Json Client::list_tasks(std::optional<std::int64_t> most) {
+  constexpr std::int64_t kPage = 10'000;
+  Json tasks = Json::array();  // Newest first.
+  std::string before;
+  for (std::int64_t wanted = most.value_or(std::numeric_limits<std::int64_t>::max()); wanted > 0;) {
+    Json page = get(fmt::format("/tasks?limit={}{}", std::min(wanted, kPage), before));
+    wanted -= std::ssize(page["tasks"]);
+    std::move(page["tasks"].rbegin(), page["tasks"].rend(), std::back_inserter(tasks));
+    if (!page.contains("next")) break;
+    before = "&before=" + to_text(page["next"]);
   }
-  return escaped;
+  std::reverse(tasks.begin(), tasks.end());
+  return {{"tasks", std::move(tasks)}};
 }
 
 std::string task_path(std::int64_t task, std::string_view rest) {
@@ -88,9 +155,11 @@ std::string task_path(std::int64_t task, std::string_view rest) {
 }
 
 void throw_if_error(const Json& answer) {
-  if (const auto error = answer.find("error"); error != answer.end()) {
-    throw Error(error_kind_named(error->value("kind", "")), error->at("message"));
-  }
+  const auto error = answer.find("error");
+  if (error == answer.end()) return;
+  const std::string kind = error->value("kind", "");
+  throw Error(kind == "unauthorized" || kind == "forbidden" ? Error::Kind::refused : error_kind_named(kind),
+              error->at("message"));
 }
 
 std::optional<Error> failure_of(const Json& task) {

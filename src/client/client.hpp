@@ -6,22 +6,30 @@
 #include <string_view>
 
 #include "base/json.hpp"
-#include "client/connection.hpp"
+#include "client/address.hpp"
+#include "client/heartbeat.hpp"
+#include "http/channel.hpp"
 #include "interlock/error.hpp"
-#include "workspace/workspace.hpp"
 
 namespace interlock::client {
 
-// Calls a workspace's server, over one connection, from one thread at a time.
+// Calls a server, over one connection, from one thread at a time.
 // Paths follow /api/v1. An error answer is thrown as the Error that it describes.
 class Client {
  public:
-  // Starts a server with `program`, the interlock command, if the workspace has none.
-  static Client connect(const workspace::Workspace& workspace, const Path& program);
+  // Starts a workspace's own server with `program`, the interlock command, if need be. Of a team's servers it
+  // finds the one that leads, and waits for as long as a takeover may take.
+  static Client connect(const Address& address, const Path& program);
 
-  static std::optional<Client> connect_if_running(const workspace::Workspace& workspace);
+  static std::optional<Client> connect_if_running(const Address& address);
 
-  const workspace::Workspace& workspace() const { return workspace_; }
+  const Address& address() const { return address_; }
+
+  // Of the server that it reached. Empty for a workspace's own.
+  const std::string& url() const { return url_; }
+
+  // Throws an `input` error if a team server is used from outside any workspace.
+  const workspace::Workspace& workspace() const;
 
   Json get(std::string_view path);
   Json post(std::string_view path, const Json& body);
@@ -30,26 +38,31 @@ class Client {
   std::string get_text(std::string_view path);
   std::string post_text(std::string_view path, std::string_view body);
 
-  // Begins a task, given the fields of POST /tasks, and returns its id. The task uses this process's
-  // environment, and fails if this client is destroyed before it has ended or begun another.
+  // Begins a task, given the fields of POST /tasks, and returns its id. The task fails if this client is
+  // destroyed, or cut off, before it has ended or begun another.
   std::int64_t begin_task(Json fields);
 
+  // Posts a request that will reach devices. A workspace's own server gets this process's environment, in
+  // which it finds secrets and the ssh agent.
+  std::string post_as_user(std::string_view path, Json fields);
+
+  // The latest tasks, or all, oldest first: {"tasks"}.
+  Json list_tasks(std::optional<std::int64_t> most = std::nullopt);
+
  private:
-  Client(workspace::Workspace workspace, std::unique_ptr<Connection> connection)
-      : workspace_(std::move(workspace)), connection_(std::move(connection)) {}
+  Client(Address address, std::unique_ptr<http::Channel> channel, std::string url = "")
+      : address_(std::move(address)), channel_(std::move(channel)), url_(std::move(url)) {}
+
+  // Throws why none could be used.
+  static Client connect_to_leader(const Address& address);
 
   std::string call(std::string_view method, std::string_view path, std::string_view body);
 
-  workspace::Workspace workspace_;
-  std::unique_ptr<Connection> connection_;
+  Address address_;
+  std::unique_ptr<http::Channel> channel_;
+  std::string url_;
+  std::unique_ptr<Heartbeat> heartbeat_;
 };
-
-// Adds this process's environment to a request that will reach devices: secrets and the ssh agent are found
-// in it.
-Json with_environment(Json fields);
-
-// Text as one segment of a path, or one value of a query.
-std::string url_escaped(std::string_view text);
 
 // "/tasks/ID" and then `rest`.
 std::string task_path(std::int64_t task, std::string_view rest = "");

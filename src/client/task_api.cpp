@@ -40,8 +40,9 @@ struct Task::State {
 Task::Task(const std::filesystem::path& workspace, const TaskOptions& options) {
   const char* const joined = std::getenv("INTERLOCK_TASK");
   const char* const joined_in = std::getenv("INTERLOCK_WORKSPACE");
-  const bool joins = joined != nullptr && joined_in != nullptr;
-  const auto found = workspace::Workspace::find(joins ? joined_in : workspace);
+  const bool joins = joined != nullptr;
+  const auto found = joins ? client::Address::find(joined_in != nullptr ? joined_in : workspace)
+                           : client::Address::find(workspace, {options.server, options.token, options.ca});
   state_ = std::make_unique<State>(State{client::Client::connect(found, options.program)});
   state_->id = joins ? std::stoll(joined) : state_->client.begin_task(task_fields(options));
   state_->must_end = !joins;

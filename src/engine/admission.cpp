@@ -64,6 +64,8 @@ std::shared_ptr<Task> prepare_task(Core& core, TaskId id, Options options, Calle
   }
   if (asked.each == 0 && (asked.follows || asked.over)) reject("a rollout needs the size of its batches");
   if (asked.follows) task->batch.done = done_in_rollout(core, *asked.follows);
+  if (asked.over && task->caller.permit)
+    task->caller.permit->check_region(region_of(*asked.over, core.inventory));
   if (asked.over) choose_batch(*task, select_committed(*asked.over, core.inventory));
   return task;
 }
@@ -76,6 +78,7 @@ void admit(Core& core, const std::shared_ptr<Task>& task) {
                      {options.name, task->since, options.urgent || options.takes_over, options.takes_over});
   }
   if (options.lease) watch_lease(core, *task, *options.lease);
+  core.announce(*task);
 }
 
 Async<> abort_running(Core& core, std::shared_ptr<Task> task, Error cause) {

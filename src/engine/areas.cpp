@@ -41,6 +41,7 @@ void note_first_lock(const Core& core, const Task& task, Area& area) {
 
 AreaId open_area(const Core& core, Task& task, Selector selector) {
   const region::Region region = region_of(selector, core.inventory);
+  if (task.caller.permit) task.caller.permit->check_region(region);
   const bool in_rollout = task.options.each > 0 && !selector.snapshot && !selector.create;
   if (!selector.create && (in_rollout || !plainly_has_devices(core, task, region, selector))) {
     const network::Draft committed(core.inventory);

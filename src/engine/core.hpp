@@ -29,6 +29,11 @@ struct Core {
   Async<> write(store::Batch& batch, const std::vector<Task*>& writers);
   Async<> flush(Task& task);
 
+  // Call after each change that the task's summary shows.
+  void announce(const Task& task) const {
+    for (const Listener& listener : listeners) listener(task.id, name_of(task.state));
+  }
+
   // Call after each change to `locks`: wakes the tasks whose requests were settled.
   void deliver_verdicts();
 
@@ -42,6 +47,7 @@ struct Core {
   std::list<const network::Draft*> landing;  // Commits that are on their way to the disk.
   std::vector<Observer> observers;
   std::vector<Guard> guards;
+  std::vector<Listener> listeners;
   std::shared_ptr<network::Rulebook> rules;  // Null if there are none.
   TextMap<network::Record> doubted;  // What released devices may be like, if a write in doubt took effect.
 

@@ -141,6 +141,7 @@ Async<> end_failed(Core& core, Task& task) {
 Async<> keep_held(Core& core, Task& task) {
   const bool stored = co_await store_state(core, task, State::held);
   if (!stored) store_state_later(core, task);
+  core.announce(task);
 }
 
 Error ending_of(const Task& task) {

@@ -98,6 +98,10 @@ Async<std::string> Engine::cancel(TaskId id, Error cause) {
   co_return co_await abort(id, cause, Detail::outcomes);
 }
 
+void Engine::renew(TaskId id) {
+  if (const std::shared_ptr<Task> task = core_->find(id)) task->last_seen = core_->loop.now();
+}
+
 void Engine::abandon(TaskId id, const Error& cause) {
   const std::shared_ptr<Task> task = core_->find(id);
   if (task && !task->abandoned) spawn(abort_running(*core_, task, cause));
@@ -133,6 +137,7 @@ Async<std::string> Engine::read_devices(Selector selector, Invocation invocation
   if (job.function.kind != rollback::Kind::test)
     reject("f_{} does more than read, so it runs only in a task", job.function.name);
   job.function.timeout = invocation.timeout.value_or(job.function.timeout);
+  if (caller.permit) caller.permit->check_region(region_of(selector, core_->inventory));
   const Names devices = select_committed(selector, core_->inventory);
   const network::Draft view(core_->inventory);
   FanOut fan_out(*core_, std::move(job), devices, [&](const std::string& name) { return view.device(name); });
@@ -156,14 +161,18 @@ std::string Engine::report(TaskId id, Detail detail) const {
   return report_task(*core_, id, core_->find(id).get(), detail);
 }
 
-std::string Engine::report_tasks(const store::Page& page, bool open_only) const {
+std::string Engine::report_tasks(const store::Page& page, bool open_only,
+                                 const std::function<bool(const std::string&)>& shown) const {
+  const std::vector<store::TaskRow> rows = open_only ? core_->store.open_tasks() : core_->store.tasks(page);
   JsonWriter out;
   out.open('{').key("tasks").open('[');
-  for (const store::TaskRow& row : open_only ? core_->store.open_tasks() : core_->store.tasks(page)) {
+  for (const store::TaskRow& row : rows) {
     const std::shared_ptr<Task> task = core_->find(row.id);
-    out.raw(task ? summarize(*core_, *task, task->state) : row.summary);
+    if (!shown || shown(row.summary)) out.raw(task ? summarize(*core_, *task, task->state) : row.summary);
   }
-  return out.close(']').close('}').take();
+  out.close(']');
+  if (!open_only && !rows.empty() && std::ssize(rows) == page.limit) out.key("next").number(rows.front().id);
+  return out.close('}').take();
 }
 
 std::string Engine::report_history(std::string_view device) const {
@@ -171,6 +180,20 @@ std::string Engine::report_history(std::string_view device) const {
 }
 
 Json Engine::report_locks() const { return core_->locks.report(); }
+
+const Caller* Engine::caller_of(TaskId id) const {
+  const std::shared_ptr<Task> task = core_->find(id);
+  return task ? &task->caller : nullptr;
+}
+
+std::map<std::string_view, std::size_t> Engine::count_open() const {
+  std::map<std::string_view, std::size_t> counts;
+  for (const State state : {State::waiting, State::running, State::held}) {
+    counts[name_of(state)] =
+        std::ranges::count(core_->tasks, state, [](const auto& entry) { return entry.second->state; });
+  }
+  return counts;
+}
 
 const network::Inventory& Engine::inventory() const { return core_->inventory; }
 
@@ -185,6 +208,8 @@ void Engine::set_rules(std::shared_ptr<network::Rulebook> rules) {
 void Engine::add_observer(Observer observer) { core_->observers.push_back(std::move(observer)); }
 
 void Engine::add_guard(Guard guard) { core_->guards.push_back(std::move(guard)); }
+
+void Engine::add_listener(Listener listener) { core_->listeners.push_back(std::move(listener)); }
 
 void Engine::set_policy(lock::Policy policy) {
   core_->locks.set_policy(policy);

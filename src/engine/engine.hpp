@@ -45,6 +45,9 @@ class Engine {
   Async<std::string> commit(TaskId id, Detail detail);
   Async<std::string> abort(TaskId id, Error cause, Detail detail);
 
+  // Starts a running task's lease anew, without waiting for its turn.
+  void renew(TaskId id);
+
   // Aborts a running task, or stops the rollback of a held one. Any other task is an `input` error.
   Async<std::string> cancel(TaskId id, Error cause);
 
@@ -61,9 +64,20 @@ class Engine {
   Async<std::string> read_devices(Selector selector, Invocation invocation, Caller caller);
 
   std::string report(TaskId id, Detail detail) const;
-  std::string report_tasks(const store::Page& page, bool open_only) const;
+
+  // {"tasks"}, and "next" if the page was full: the `before` of the page that precedes it. `shown` may leave
+  // out tasks, by their summaries.
+  std::string report_tasks(const store::Page& page, bool open_only,
+                           const std::function<bool(const std::string&)>& shown = nullptr) const;
+
   std::string report_history(std::string_view device) const;
   Json report_locks() const;
+
+  // Who began a task that is waiting, running or held. Null for any other.
+  const Caller* caller_of(TaskId id) const;
+
+  // How many tasks are in each of those states.
+  std::map<std::string_view, std::size_t> count_open() const;
 
   // The last committed state.
   const network::Inventory& inventory() const;
@@ -75,6 +89,7 @@ class Engine {
 
   void add_observer(Observer observer);
   void add_guard(Guard guard);
+  void add_listener(Listener listener);
 
  private:
   // Throws if the task is not in memory, and so has ended.

@@ -102,6 +102,7 @@ Async<> FanOut::write(Task& task, std::size_t step, Action action, const Indexes
     if (task.interrupted && may_stop) fail(Error::Kind::failed, "it was cancelled");
     const std::span wave = rest.first(std::min(size, rest.size()));
     task.log.start(step, wave);
+    core_.announce(task);
     try {
       co_await core_.flush(task);
     } catch (const Error&) {

@@ -22,6 +22,9 @@ Error denial(const Core& core, const Task& task, const lock::Verdict& verdict, c
 }
 
 Async<> acquire(Core& core, Task& task, std::vector<lock::Claim> claims) {
+  if (task.caller.permit) {
+    for (const lock::Claim& claim : claims) task.caller.permit->check_region(claim.region);
+  }
   if (task.options.dry_run || claims.empty()) co_return;
   if (task.interrupted) throw Error(*task.failure);
   std::ranges::move(std::exchange(task.owed, {}), std::back_inserter(claims));
@@ -55,8 +58,10 @@ Async<std::optional<lock::Verdict>> await_verdict(Core& core, Task& task,
   core.locks.request(task.id, claims, core.loop.now(), deadline);
   core.deliver_verdicts();
   if (task.wake && task.live()) task.state = State::waiting;
+  core.announce(task);
   std::optional<lock::Verdict> verdict = co_await answer;
   if (task.live()) task.state = State::running;
+  core.announce(task);
   co_return verdict;
 }
 

@@ -30,11 +30,25 @@ struct Selector {
   bool create = false;    // The devices need not exist yet.
 };
 
+// What a caller may not do. Each check refuses by throwing an Error.
+class Permit {
+ public:
+  virtual ~Permit() = default;
+
+  // For each region that its task opens or locks.
+  virtual void check_region(const region::Region& region) const = 0;
+
+  // For each change of the edit `op`, with Change::before filled in.
+  virtual void check_edit(std::string_view op, const network::Change& change) const = 0;
+};
+
 // Who asks, and with what.
 struct Caller {
   std::string user;
   std::shared_ptr<const device::Access> access;
   std::shared_ptr<const device::Library> library;
+  std::shared_ptr<const Permit> permit;  // Null permits all.
+  std::string confined_to;               // The permit's region, if it has one, for the audit trail.
 };
 
 struct Options {
@@ -74,7 +88,7 @@ struct Remedy {
   std::string override_rules;
 };
 
-// Extensions of the engine. Both are called on its thread.
+// Extensions of the engine. All are called on its thread.
 struct Written {
   network::Change::Subject subject;
   std::string key;
@@ -82,6 +96,9 @@ struct Written {
 
 // Told what a commit or a release has just made visible. It must not throw.
 using Observer = std::function<void(TaskId, std::span<const Written>)>;
+
+// Told when a task begins, waits, goes on, is held, or ends, with the name of its state. It must not throw.
+using Listener = std::function<void(TaskId, std::string_view state)>;
 
 // Sees each edit of a task that is not internal, once it is in `view`, and refuses it by throwing an Error.
 using Guard = std::function<void(const network::Draft& view, const network::Change&)>;

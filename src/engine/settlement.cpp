@@ -214,6 +214,7 @@ void retire(Core& core, Task& task, State state, bool stored) {
     core.locks.leave(task.id, core.loop.now(), state == State::committed && !task.failure);
   core.deliver_verdicts();
   if (exposed) wake_rule_waiters(core);
+  core.announce(task);
   if (stored) core.tasks.erase(task.id);
 }
 

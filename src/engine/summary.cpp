@@ -20,6 +20,7 @@ void write_options(JsonWriter& out, const Task& task) {
   out.key("name").string(options.name).key("arguments").strings(options.arguments);
   out.key("user").string(task.caller.user).key("library").string(task.caller.library->digest());
   out.key("dry_run").boolean(options.dry_run).key("urgent").boolean(options.urgent);
+  if (!task.caller.confined_to.empty()) out.key("confined_to").string(task.caller.confined_to);
   if (options.takes_over) out.key("takes_over").number(*options.takes_over);
   if (options.retry_of) out.key("retry_of").number(*options.retry_of);
   if (!options.override_rules.empty()) out.key("override_rules").string(options.override_rules);
@@ -149,6 +150,7 @@ void restore_from_summary(Task& task, const Json& summary) {
   task.options.dry_run = summary.at("dry_run");
   task.options.urgent = summary.at("urgent");
   task.caller.user = summary.at("user");
+  task.caller.confined_to = summary.value("confined_to", "");
   task.since = parse_time(summary.at("since"));
   task.created = parse_time(summary.at("created"));
   task.tolerated = summary.value("tolerated", Names());

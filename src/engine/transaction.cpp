@@ -87,6 +87,9 @@ Async<> Transaction::edit(std::string op, std::vector<network::Change> changes) 
       require_lock(task, changes[applied]);
       task.draft.apply(changes[applied]);
     }
+    if (task.caller.permit) {
+      for (const network::Change& change : changes) task.caller.permit->check_edit(op, change);
+    }
     for (const Guard& guard : task.options.internal ? std::span<Guard>() : core_->guards) {
       for (const network::Change& change : changes) guard(task.draft, change);
     }

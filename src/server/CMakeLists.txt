@@ -1,5 +1,5 @@
-find_package(spdlog REQUIRED)
-interlock_library(server interlock::engine interlock::p4switch interlock::remote interlock::sim interlock::workspace spdlog::spdlog)
-foreach(folder frr rollout rules service workflow importer netconf plugin yang)
-  target_link_libraries(interlock_server PUBLIC interlock::${folder})
-endforeach()
+find_package(OpenSSL REQUIRED)
+interlock_library(server interlock::engine interlock::frr interlock::http interlock::importer interlock::netconf
+                  interlock::p4switch interlock::plugin interlock::remote interlock::rules interlock::service
+                  interlock::sim interlock::workspace interlock::yang OpenSSL::Crypto)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/share/openapi.yaml ${PROJECT_BINARY_DIR}/share/interlock/openapi.yaml SYMBOLIC)

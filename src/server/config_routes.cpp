@@ -115,7 +115,7 @@ Async<std::string> use_config(Services& services, Request& request) {
   const engine::AreaId area = fields.at("region");
   const std::string operation = fields.at("operation");
   const bool reads = operation == "get";
-  engine::Transaction transaction = co_await services.engine.enter(request.task());
+  engine::Transaction transaction = co_await services.enter(request);
   Names devices = co_await transaction.devices(area, reads ? engine::Mode::shared : engine::Mode::exclusive);
   if (fields.contains("values")) {
     for (const auto& [name, value] : fields["values"].get_ref<const Json::object_t&>()) {
@@ -150,6 +150,8 @@ Async<std::string> use_config(Services& services, Request& request) {
 
 }  // namespace
 
-void add_config_routes(Router& router) { router.post("/tasks/{}/config", use_config); }
+void add_config_routes(Router& router) {
+  router.post("/tasks/{}/config", Role::operator_, use_config, Reach::checked);
+}
 
 }  // namespace interlock::server

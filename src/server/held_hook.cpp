@@ -15,14 +15,14 @@ void run_hook(const Launch& launch, lock::TaskId task, const std::string& summar
     if (finished.status != 0)
       fail(Error::Kind::failed, "exit status {}: {}", *finished.status, finished.errors);
   } catch (const Error& error) {
-    log_warning(fmt::format("on_held failed for task {}: {}", task, error.what()));
+    log_warning("on_held failed", {{"task", task}, {"reason", error.what()}});
   }
 }
 
 }  // namespace
 
 void HeldHook::notify(lock::TaskId task, const std::string& summary, const device::Access& access) {
-  log_warning(fmt::format("task {} is held", task));
+  log_warning("task held", {{"task", task}});
   if (!access.settings.contains("on_held")) return;
   Launch launch = {{"/bin/sh", "-c", access.settings["on_held"]}, access.environment, access.workspace};
   (*launch.environment)["INTERLOCK_HELD_TASK"] = std::to_string(task);

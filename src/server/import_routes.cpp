@@ -5,7 +5,7 @@ namespace interlock::server {
 namespace {
 
 Async<std::string> import_source(Services& services, Request& request) {
-  engine::Transaction transaction = co_await services.engine.enter(request.task());
+  engine::Transaction transaction = co_await services.enter(request);
   importer::Request source = importer::decode_request(std::move(request.body));
   co_return co_await importer::run_import(transaction, services.engine.inventory(), std::move(source),
                                           services.workspace.state_folder() / "secrets.json");
@@ -13,6 +13,6 @@ Async<std::string> import_source(Services& services, Request& request) {
 
 }  // namespace
 
-void add_import_routes(Router& router) { router.post("/tasks/{}/import", import_source); }
+void add_import_routes(Router& router) { router.post("/tasks/{}/import", Role::admin, import_source); }
 
 }  // namespace interlock::server

@@ -1,24 +1,25 @@
 #include "server/log.hpp"
 
-#include <spdlog/logger.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <cstdio>
+
+#include "base/json_writer.hpp"
+#include "base/time.hpp"
 
 namespace interlock::server {
 namespace {
 
-spdlog::logger& server_log() {
-  static spdlog::logger logger("server", std::make_shared<spdlog::sinks::stderr_sink_mt>());
-  return logger;
+void log_line(std::string_view level, std::string_view message, const Json& fields) {
+  JsonWriter out;
+  out.open('{').key("time").string(
+      format_time(std::chrono::floor<Duration>(std::chrono::system_clock::now())));
+  out.key("level").string(level).key("message").string(message).members(to_text(fields)).close('}');
+  std::fputs(out.close('\n').take().c_str(), stderr);
 }
 
 }  // namespace
 
-void log_info(std::string_view message) {
-  server_log().log(spdlog::level::info, spdlog::string_view_t(message));
-}
+void log_info(std::string_view message, const Json& fields) { log_line("info", message, fields); }
 
-void log_warning(std::string_view message) {
-  server_log().log(spdlog::level::warn, spdlog::string_view_t(message));
-}
+void log_warning(std::string_view message, const Json& fields) { log_line("warning", message, fields); }
 
 }  // namespace interlock::server

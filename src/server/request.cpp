@@ -42,6 +42,12 @@ std::optional<std::int64_t> Request::number(const std::string& name) const {
   return text ? std::optional(whole_number(name, *text)) : std::nullopt;
 }
 
+std::size_t Request::limit(std::size_t fallback, std::size_t most) const {
+  const std::size_t asked = number("limit").value_or(fallback);
+  if (asked == 0 || asked > most) reject("limit must be from 1 to {}", most);
+  return asked;
+}
+
 engine::Detail Request::detail(engine::Detail fallback) const {
   const auto asked = parameter("detail");
   if (!asked) return fallback;

@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "engine/requests.hpp"
+#include "http/message.hpp"
 #include "network/link.hpp"
-#include "server/http.hpp"
+#include "server/principal.hpp"
 
 namespace interlock::server {
 
@@ -16,7 +17,10 @@ struct Request {
   std::string subject;  // The part of the path that stood for the route's {}.
   std::multimap<std::string, std::string> query;
   std::string body;
-  std::shared_ptr<Connection> connection;
+  std::string token;                           // Empty if it came with none.
+  std::shared_ptr<const Principal> principal;  // Null on a route that is open to anyone.
+  std::shared_ptr<http::Connection> connection;
+  http::Response response;  // But for its body.
 
   engine::TaskId task() const;
 
@@ -26,6 +30,9 @@ struct Request {
   std::optional<std::string> parameter(const std::string& name) const;
   std::vector<std::string> parameters(const std::string& name) const;
   std::optional<std::int64_t> number(const std::string& name) const;
+
+  // From ?limit=, which must be from 1 to `most`.
+  std::size_t limit(std::size_t fallback, std::size_t most) const;
 
   // From ?detail=summary|outcomes|steps.
   engine::Detail detail(engine::Detail fallback) const;

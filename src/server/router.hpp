@@ -3,42 +3,35 @@
 #include <string>
 #include <vector>
 
-#include "base/async.hpp"
-#include "interlock/error.hpp"
-#include "server/http.hpp"
+#include "server/route.hpp"
 
 namespace interlock::server {
 
-struct Request;
-struct Services;
+inline constexpr std::string_view kApiPrefix = "/api/v1";
 
-// {"error": {"kind", "message"}}.
-std::string error_body(const Error& error);
-
-// Maps requests to handlers, and errors to statuses.
+// The table of routes. Each must also be in share/openapi.yaml.
 class Router {
  public:
-  // Returns the JSON of a 200 answer.
-  using Handler = Async<std::string> (*)(Services&, Request&);
+  // `path` follows /api/v1, and `role` is the least that may call it.
+  void get(std::string_view path, Role role, Route::Handler handler, Reach reach = Reach::network) {
+    add({"GET", std::string(kApiPrefix).append(path), role, reach, handler});
+  }
+  void post(std::string_view path, Role role, Route::Handler handler, Reach reach = Reach::network) {
+    add({"POST", std::string(kApiPrefix).append(path), role, reach, handler});
+  }
+  void add(Route route) { routes_.push_back(std::move(route)); }
 
-  // `path` follows /api/v1, and may have one {} in the place of a segment.
-  void get(std::string_view path, Handler handler) { add("GET", path, handler); }
-  void post(std::string_view path, Handler handler) { add("POST", path, handler); }
-
-  // Always answers, and throws nothing.
-  Async<> serve(Services& services, HttpRequest received) const;
-
- private:
-  struct Route {
-    std::string method;
-    std::string prefix;
-    std::optional<std::string> suffix;  // What follows the {}.
-    Handler handler;
+  struct Match {
+    const Route* route = nullptr;
+    std::string_view segment;  // What stood for the {}, still escaped.
   };
 
-  void add(std::string method, std::string_view path, Handler handler);
-  Handler match(const HttpRequest& received, Request& request) const;
+  // The first that fits. A route whose path is just "/" takes all that lies outside /api/.
+  Match match(std::string_view method, std::string_view path) const;
 
+  const std::vector<Route>& routes() const { return routes_; }
+
+ private:
   std::vector<Route> routes_;
 };
 

@@ -62,6 +62,6 @@ void refresh_rules(Services& services) {
   services.engine.set_rules(std::move(book));
 }
 
-void add_rule_routes(Router& router) { router.get("/rules", check_rules); }
+void add_rule_routes(Router& router) { router.get("/rules", Role::viewer, check_rules); }
 
 }  // namespace interlock::server

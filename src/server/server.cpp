@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <csignal>
+
+#include "server/api.hpp"
 #include "server/driver_registry.hpp"
 #include "server/held_hook.hpp"
 #include "server/log.hpp"
@@ -17,35 +20,6 @@ namespace {
 
 constexpr double kDefaultIdleSeconds = 120;
 
-Async<std::string> show_status(Services& services, Request& /*request*/) {
-  const network::Inventory& inventory = services.engine.inventory();
-  co_return to_text({{"pid", ::getpid()},
-                     {"workspace", services.workspace.root().string()},
-                     {"devices", inventory.names().size()},
-                     {"links", inventory.link_count()}});
-}
-
-Async<std::string> stop_server(Services& services, Request& request) {
-  services.shut_down();
-  return show_status(services, request);
-}
-
-Router all_routes() {
-  Router router;
-  add_work_routes(router);
-  add_task_routes(router);
-  add_inventory_routes(router);
-  add_import_routes(router);
-  add_config_routes(router);
-  add_service_routes(router);
-
-  add_rule_routes(router);
-  add_sim_routes(router);
-  router.get("/status", show_status);
-  router.post("/stop", stop_server);
-  return router;
-}
-
 // Each waiting task has a connection.
 void allow_many_connections() {
   rlimit limit{};
@@ -56,37 +30,57 @@ void allow_many_connections() {
 
 class Server {
  public:
-  Server(const workspace::Workspace& workspace, const std::string& socket, Lifetime lifetime)
+  Server(const workspace::Workspace& workspace, const std::string& socket, const Options& options)
       : workspace_(workspace),
+        options_(options),
         access_(std::make_shared<device::Access>(
             device::Access{workspace.root(), workspace.settings(), own_environment()})),
         store_(store::open_sqlite_store(workspace.state_folder() / "store.db")),
-        http_(HttpServer::listen(socket)),
+        http_(http::Server::make()),
         drivers_(*http_, workspace.state_folder()),
         engine_(*http_, *store_, drivers_, access_, std::bind_front(&HeldHook::notify, &hook_)),
-        services_{workspace, *http_, engine_, drivers_, [this] { shut_down(); }} {
-    if (lifetime == Lifetime::on_demand)
+        api_(*http_, engine_, options.rate_limit),
+        services_{workspace,
+                  *http_,
+                  engine_,
+                  drivers_,
+                  api_,
+                  [this] { shut_down(); },
+                  options.lifetime == Lifetime::on_demand} {
+    if (services_.on_demand)
       patience_ = from_seconds(access_->settings.value("idle_timeout", kDefaultIdleSeconds));
+    if (options.listen) url_ = http_->listen(*options.listen, options.certificate).url();
+    if (options.listen && !options.certificate) services_.loopback_url = url_;
+    http_->listen_locally(socket);
   }
 
   void run() {
-    log_info(fmt::format("serving {} as process {}", workspace_.root().string(), ::getpid()));
+    log_info("serving", {{"workspace", workspace_.root().string()}, {"pid", ::getpid()}, {"url", url_}});
     last_busy_ = http_->now();
     start_services(services_);
     check_life();
-    const auto handle = [this](HttpRequest request) {
+    const auto handle = [this](http::Request request) {
       last_busy_ = http_->now();
-      engine_.spawn(router_.serve(services_, std::move(request)));
+      engine_.spawn(api_.serve(services_, std::move(request)));
     };
-    http_->run(handle, [this] { shut_down(); });
+    http_->run({std::bind_front(&Api::body_limit, &api_), handle},
+               [this](int signal) { signal == SIGHUP ? reload_certificate() : shut_down(); });
     log_info("stopped");
   }
 
  private:
+  void reload_certificate() {
+    try {
+      if (options_.certificate) http_->use_certificate(*options_.certificate);
+    } catch (const Error& error) {
+      log_warning("the old certificate stays in use", {{"reason", error.what()}});
+    }
+  }
+
   // Lets the device calls that are running end, and leaves each task aborted or held.
   void shut_down() {
     stopping_ = true;
-    http_->close_listener();
+    http_->close_listeners();
     check_life();
   }
 
@@ -98,7 +92,7 @@ class Server {
     const bool deleted = !std::filesystem::exists(workspace_.root() / ".interlock/server.lock", ignored);
     if (patience_ && http_->connections() == 0 && (deleted || http_->now() - last_busy_ > *patience_)) {
       // A client that slips in now is served, and the server leaves after it.
-      http_->close_listener();
+      http_->close_listeners();
       if (!working && http_->connections() == 0) return http_->stop();
     }
     if (stopping_ && !working) return http_->stop();
@@ -106,14 +100,16 @@ class Server {
   }
 
   const workspace::Workspace& workspace_;
+  const Options& options_;
   std::shared_ptr<const device::Access> access_;
   std::unique_ptr<store::Store> store_;
-  std::unique_ptr<HttpServer> http_;
+  std::unique_ptr<http::Server> http_;
   DriverRegistry drivers_;
   HeldHook hook_;
-  const Router router_ = all_routes();
   engine::Engine engine_;
+  Api api_;
   Services services_;
+  std::string url_;
   std::optional<Duration> patience_;
   Time last_busy_;
   bool stopping_ = false;
@@ -127,7 +123,8 @@ void send_errors_to(const Path& file) {
 
 }  // namespace
 
-void serve(const workspace::Workspace& workspace, Lifetime lifetime) {
+void serve(const workspace::Workspace& workspace, const Options& options) {
+  const Lifetime lifetime = options.lifetime;
   ::umask(0077);
   if (lifetime == Lifetime::on_demand && ::daemon(0, 1) != 0) fail_system("cannot detach the server");
   const Path state = workspace.state_folder();
@@ -141,7 +138,7 @@ void serve(const workspace::Workspace& workspace, Lifetime lifetime) {
   }
   allow_many_connections();
   const workspace::Workspace::Socket socket = workspace.socket();
-  Server server(workspace, socket.path, lifetime);
+  Server server(workspace, socket.path, options);
   if (lifetime == Lifetime::on_demand) send_errors_to(state / "server.log");
   server.run();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "http/server.hpp"
 #include "workspace/workspace.hpp"
 
 namespace interlock::server {
@@ -12,7 +13,14 @@ enum class Lifetime {
   on_demand,
 };
 
-// Serves the workspace on its Unix socket.
-void serve(const workspace::Workspace& workspace, Lifetime lifetime);
+struct Options {
+  Lifetime lifetime = Lifetime::foreground;
+  std::optional<http::HostPort> listen;
+  std::optional<http::Certificate> certificate;  // Read again on SIGHUP.
+  double rate_limit = 5000;                      // Requests a second, for each token.
+};
+
+// Serves the workspace on its Unix socket, and on TCP if told to.
+void serve(const workspace::Workspace& workspace, const Options& options);
 
 }  // namespace interlock::server

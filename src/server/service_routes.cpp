@@ -86,9 +86,9 @@ void start_services(Services& services) {
 }
 
 void add_service_routes(Router& router) {
-  router.post("/packages", load_packages);
-  router.post("/services/{}", change_services);
-  router.get("/services/{}", ask_services);
+  router.post("/packages", Role::admin, load_packages);
+  router.post("/services/{}", Role::operator_, change_services);
+  router.get("/services/{}", Role::viewer, ask_services);
 }
 
 }  // namespace interlock::server

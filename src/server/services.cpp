@@ -3,9 +3,20 @@
 namespace interlock::server {
 
 engine::Caller Services::caller(const Request& request, const Json& fields) {
-  return own_caller(request.connection->user(), fields.contains("environment")
-                                                    ? fields["environment"].get<Environment>()
-                                                    : own_environment());
+  const Principal& who = *request.principal;
+  // Variables such as PATH decide what the server runs, and another machine's mean nothing here.
+  const bool is_owner = request.connection->is_local() && request.token.empty();
+  engine::Caller caller = own_caller(who.name, is_owner && fields.contains("environment")
+                                                   ? fields["environment"].get<Environment>()
+                                                   : own_environment());
+  if (who.role != Role::admin) caller.permit = request.principal;
+  if (who.region) caller.confined_to = who.region->pattern();
+  return caller;
+}
+
+std::string Services::listen_on_loopback() {
+  if (loopback_url.empty()) loopback_url = loop.listen({"127.0.0.1"}, std::nullopt).url();
+  return loopback_url;
 }
 
 engine::Caller Services::own_caller(std::string user, Environment environment) {

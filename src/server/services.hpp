@@ -3,30 +3,49 @@
 #include <functional>
 
 #include "engine/engine.hpp"
+#include "http/server.hpp"
+#include "server/refusal.hpp"
 #include "server/request.hpp"
 #include "server/router.hpp"
 #include "workspace/workspace.hpp"
 
 namespace interlock::server {
 
+class Api;
 class DriverRegistry;
 class ServiceHost;
 struct LoadedRules;
 
 // What routes work with.
 struct Services {
-  // The workspace's settings and files as they are now, with the `environment` in `fields`, or else the
-  // server's.
+  // The request's principal, and the workspace's settings and files as they are now. The environment is the
+  // server's, unless its owner gives one in `fields`.
   engine::Caller caller(const Request& request, const Json& fields);
 
   // The same for work that the server does of its own accord, on behalf of `user`.
   engine::Caller own_caller(std::string user, Environment environment = own_environment());
 
+  // Each throws a Refusal unless the request may see the task, or else work in it as the one who began it.
+  void require_visible(const Request& request, engine::TaskId id) const;
+  void require_own(const Request& request) const;
+
+  // Enters the task that the request's path names, if it is the principal's own.
+  Async<engine::Transaction> enter(const Request& request) const;
+
+  // A token for a child process, which stands for the request's principal as long as the result lives.
+  std::shared_ptr<const std::string> delegate(const Request& request) const;
+
+  // The address of a listener in clear text on loopback, which is opened if there is none yet.
+  std::string listen_on_loopback();
+
   const workspace::Workspace& workspace;
-  Loop& loop;
+  http::Server& loop;
   engine::Engine& engine;
   DriverRegistry& drivers;
+  Api& api;
   std::function<void()> shut_down;
+  bool on_demand = false;
+  std::string loopback_url;
   std::shared_ptr<const device::Library> last_library;
   std::shared_ptr<LoadedRules> rules;
   std::shared_ptr<ServiceHost> service_host;
@@ -42,11 +61,13 @@ void start_services(Services& services);
 void add_config_routes(Router& router);
 void add_import_routes(Router& router);
 void add_inventory_routes(Router& router);
-
+void add_page_routes(Router& router);
 void add_rule_routes(Router& router);
 void add_service_routes(Router& router);
 void add_sim_routes(Router& router);
+void add_status_routes(Router& router);
 void add_task_routes(Router& router);
+void add_token_routes(Router& router);
 void add_work_routes(Router& router);
 
 }  // namespace interlock::server

@@ -9,6 +9,7 @@ namespace {
 // A device that a held task added, or that has left the inventory, can still be there.
 sim::Simulator& simulator_of(Services& services, const Request& request, const engine::Caller& caller) {
   const std::string& name = request.subject;
+  request.principal->check_device(name);
   const network::Record* const record = services.engine.inventory().find(network::Subject::device, name);
   sim::Simulator& simulator = services.drivers.simulator();
   if (record == nullptr && simulator.show(name)["calls"].empty())
@@ -45,9 +46,9 @@ Async<std::string> edit_simulated(Services& services, Request& request) {
 }  // namespace
 
 void add_sim_routes(Router& router) {
-  router.get("/sim/{}", show_simulated);
-  router.post("/sim/{}/faults", plant_fault);
-  router.post("/sim/{}/edit", edit_simulated);
+  router.get("/sim/{}", Role::viewer, show_simulated, Reach::checked);
+  router.post("/sim/{}/faults", Role::operator_, plant_fault, Reach::checked);
+  router.post("/sim/{}/edit", Role::operator_, edit_simulated, Reach::checked);
 }
 
 }  // namespace interlock::server

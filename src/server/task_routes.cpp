@@ -7,14 +7,18 @@ namespace {
 
 using engine::Detail;
 
-// For a task that is not attached to its connection.
+// In seconds. A connection over TCP can go silent without closing, so a task attached to one has a lease too.
 constexpr double kDefaultLease = 300;
+constexpr double kAttachedLease = 60;
+
+constexpr std::size_t kTasksToAPage = 1000;
+constexpr std::size_t kMostTasksToAPage = 10'000;
 
 std::optional<engine::TaskId> read_task_id(const Json& fields, const char* name) {
   return fields.contains(name) ? std::optional(fields[name].get<engine::TaskId>()) : std::nullopt;
 }
 
-engine::Options read_options(const Json& fields, const Json& lock_settings) {
+engine::Options read_options(const Json& fields, const Json& lock_settings, bool is_local) {
   engine::Options options;
   options.name = fields.value("name", options.name);
   options.arguments = fields.value("arguments", engine::Names());
@@ -32,7 +36,9 @@ engine::Options read_options(const Json& fields, const Json& lock_settings) {
   options.follows = read_task_id(fields, "follows");
   if (fields.contains("over")) options.over = read_selector(fields["over"]);
   if (fields.contains("expect")) options.expect = Json(fields["expect"].get<Json::array_t>());
-  if (!fields.value("attach", false)) options.lease = from_seconds(fields.value("lease", kDefaultLease));
+  const bool attached = fields.value("attach", false);
+  if (!attached || !is_local)
+    options.lease = from_seconds(fields.value("lease", attached ? kAttachedLease : kDefaultLease));
 
   const std::string on_failure = fields.value("on_failure", "hold");
   if (on_failure != "hold" && on_failure != "rollback") reject("`on_failure` must be hold or rollback");
@@ -57,11 +63,24 @@ void load_rules_unless(Services& services, bool overridden) {
   }
 }
 
+// The rules are the whole network's.
+void check_override(const Request& request, const std::string& reason) {
+  if (!reason.empty() && request.principal->region)
+    forbid("a token that is confined to a region cannot override the rules");
+}
+
 Async<std::string> begin_task(Services& services, Request& request) {
   const Json fields = request.take_json();
   engine::Caller caller = services.caller(request, fields);
   const Json lock_settings = caller.access->settings.value("locks", Json::object());
-  engine::Options options = read_options(fields, lock_settings);
+  if (services.on_demand && caller.access->settings.contains("server"))
+    reject(
+        "interlock.yaml now names a team server, so this one takes no more tasks; `interlock stop` ends it");
+  engine::Options options = read_options(fields, lock_settings, request.connection->is_local());
+  for (const auto& other : {options.takes_over, options.retry_of, options.follows}) {
+    if (other) services.require_visible(request, *other);
+  }
+  check_override(request, options.override_rules);
   load_rules_unless(services, !options.override_rules.empty());
   const std::string policy = lock_settings.value("policy", "");
   services.engine.set_policy(policy.empty()     ? lock::kDefaultPolicy
@@ -78,19 +97,29 @@ Async<std::string> begin_task(Services& services, Request& request) {
 }
 
 Async<std::string> list_tasks(Services& services, Request& request) {
-  const store::Page page = {request.number("before"), request.number("limit")};
-  co_return services.engine.report_tasks(page, request.parameter("open").has_value());
+  const store::Page page = {request.number("before"), request.limit(kTasksToAPage, kMostTasksToAPage)};
+  co_return services.engine.report_tasks(page, request.parameter("open").has_value(),
+                                         std::bind_front(&Principal::sees_task, request.principal));
 }
 
 Async<std::string> show_task(Services& services, Request& request) {
+  services.require_visible(request, request.task());
   co_return services.engine.report(request.task(), request.detail(Detail::summary));
 }
 
+Async<std::string> renew_task(Services& services, Request& request) {
+  services.require_own(request);
+  services.engine.renew(request.task());
+  co_return "{}";
+}
+
 Async<std::string> commit_task(Services& services, Request& request) {
+  services.require_own(request);
   return services.engine.commit(request.task(), request.detail(Detail::summary));
 }
 
 Async<std::string> abort_task(Services& services, Request& request) {
+  services.require_own(request);
   const Json fields = request.take_json();
   const Error cause(error_kind_named(fields.value("kind", "")),
                     fields.value("message", "its client aborted it"));
@@ -98,18 +127,22 @@ Async<std::string> abort_task(Services& services, Request& request) {
 }
 
 Async<std::string> cancel_task(Services& services, Request& request) {
+  services.require_visible(request, request.task());
   return services.engine.cancel(request.task(),
-                                Error(Error::Kind::failed, "cancelled by " + request.connection->user()));
+                                Error(Error::Kind::failed, "cancelled by " + request.principal->name));
 }
 
 Async<std::string> roll_back_task(Services& services, Request& request) {
+  services.require_visible(request, request.task());
   const Json fields = request.take_json();
   const engine::Remedy remedy = read_remedy(fields);
+  check_override(request, remedy.override_rules);
   load_rules_unless(services, !remedy.override_rules.empty());
   return services.engine.roll_back(request.task(), remedy, services.caller(request, fields));
 }
 
 Async<std::string> release_task(Services& services, Request& request) {
+  services.require_visible(request, request.task());
   const Json fields = request.take_json();
   return services.engine.release(request.task(), read_remedy(fields), services.caller(request, fields));
 }
@@ -121,15 +154,16 @@ Async<std::string> show_locks(Services& services, Request& /*request*/) {
 }  // namespace
 
 void add_task_routes(Router& router) {
-  router.post("/tasks", begin_task);
-  router.get("/tasks", list_tasks);
-  router.get("/tasks/{}", show_task);
-  router.post("/tasks/{}/commit", commit_task);
-  router.post("/tasks/{}/abort", abort_task);
-  router.post("/tasks/{}/cancel", cancel_task);
-  router.post("/tasks/{}/rollback", roll_back_task);
-  router.post("/tasks/{}/release", release_task);
-  router.get("/locks", show_locks);
+  router.post("/tasks", Role::operator_, begin_task, Reach::checked);
+  router.get("/tasks", Role::viewer, list_tasks, Reach::checked);
+  router.get("/tasks/{}", Role::viewer, show_task, Reach::checked);
+  router.post("/tasks/{}/renew", Role::operator_, renew_task, Reach::checked);
+  router.post("/tasks/{}/commit", Role::operator_, commit_task, Reach::checked);
+  router.post("/tasks/{}/abort", Role::operator_, abort_task, Reach::checked);
+  router.post("/tasks/{}/cancel", Role::operator_, cancel_task, Reach::checked);
+  router.post("/tasks/{}/rollback", Role::operator_, roll_back_task, Reach::checked);
+  router.post("/tasks/{}/release", Role::operator_, release_task, Reach::checked);
+  router.get("/locks", Role::viewer, show_locks);
 }
 
 }  // namespace interlock::server

@@ -18,7 +18,7 @@ Subject subject_in(const Json& fields) {
 }
 
 Async<std::string> open_region(Services& services, Request& request) {
-  Transaction transaction = co_await services.engine.enter(request.task());
+  Transaction transaction = co_await services.enter(request);
   co_return to_text({{"region", transaction.open(read_selector(request.take_json()))}});
 }
 
@@ -27,7 +27,7 @@ Async<std::string> lock_regions(Services& services, Request& request) {
   std::vector<std::pair<engine::AreaId, Mode>> wanted;
   for (const Json& area : fields.value("read", Json::array())) wanted.emplace_back(area, Mode::shared);
   for (const Json& area : fields.value("write", Json::array())) wanted.emplace_back(area, Mode::exclusive);
-  Transaction transaction = co_await services.engine.enter(request.task());
+  Transaction transaction = co_await services.enter(request);
   co_await transaction.lock(std::move(wanted));
   co_return "{}";
 }
@@ -37,7 +37,7 @@ Async<std::string> get_values(Services& services, Request& request) {
   const Subject subject = subject_in(fields);
   const bool whole = !fields.contains("attribute");
   const std::string attribute = fields.value("attribute", "");
-  Transaction transaction = co_await services.engine.enter(request.task());
+  Transaction transaction = co_await services.enter(request);
   const engine::Names keys = co_await engine::keys_of(transaction, area_in(fields), subject, Mode::shared);
 
   const network::Draft& view = transaction.view(area_in(fields));
@@ -74,7 +74,7 @@ engine::Values read_values(const Json& fields) {
 Async<std::string> set_values(Services& services, Request& request) {
   const Json fields = request.take_json();
   const std::string attribute = fields.at("attribute");
-  Transaction transaction = co_await services.engine.enter(request.task());
+  Transaction transaction = co_await services.enter(request);
   co_await engine::set_attribute(transaction, area_in(fields), subject_in(fields), attribute,
                                  read_values(fields));
   co_return "{}";
@@ -82,7 +82,7 @@ Async<std::string> set_values(Services& services, Request& request) {
 
 Async<std::string> add_members(Services& services, Request& request) {
   const Json fields = request.take_json();
-  Transaction transaction = co_await services.engine.enter(request.task());
+  Transaction transaction = co_await services.enter(request);
   if (fields.contains("link")) {
     const auto attributes = network::Attributes::from_json(fields.value("attributes", Json::object()));
     co_await engine::add_link(transaction, area_in(fields), read_link(fields["link"]), attributes);
@@ -98,7 +98,7 @@ Async<std::string> add_members(Services& services, Request& request) {
 
 Async<std::string> remove_members(Services& services, Request& request) {
   const Json fields = request.take_json();
-  Transaction transaction = co_await services.engine.enter(request.task());
+  Transaction transaction = co_await services.enter(request);
   if (fields.contains("link")) {
     co_await engine::remove_link(transaction, area_in(fields), read_link(fields["link"]));
     co_return "{}";
@@ -113,21 +113,23 @@ Async<std::string> rename_member(Services& services, Request& request) {
   const Json fields = request.take_json();
   const std::string name = fields.at("name");
   const std::string new_name = fields.at("to");
-  Transaction transaction = co_await services.engine.enter(request.task());
+  Transaction transaction = co_await services.enter(request);
   co_await engine::rename_device(transaction, area_in(fields), name, new_name);
   co_return "{}";
 }
 
 Async<std::string> describe_function(Services& services, Request& request) {
   const std::string name = request.take_json().at("function");
-  const Transaction transaction = co_await services.engine.enter(request.task());
+  const Transaction transaction = co_await services.enter(request);
   co_return to_text({{"kind", name_of(transaction.caller().library->function(name).kind)}});
 }
 
 Async<std::string> apply_function(Services& services, Request& request) {
   const Json fields = request.take_json();
-  Transaction transaction = co_await services.engine.enter(request.task());
-  const Transaction::Applied applied = co_await transaction.apply(area_in(fields), read_invocation(fields));
+  Transaction transaction = co_await services.enter(request);
+  engine::Invocation invocation = read_invocation(fields);
+  request.principal->check_invocation(invocation);
+  const Transaction::Applied applied = co_await transaction.apply(area_in(fields), std::move(invocation));
 
   const bool writes = rollback::writes_device(applied.step->kind);
   JsonWriter out;
@@ -147,23 +149,25 @@ Async<std::string> apply_function(Services& services, Request& request) {
 
 Async<std::string> read_devices(Services& services, Request& request) {
   const Json fields = request.take_json();
-  return services.engine.read_devices(read_selector(fields.at("devices")), read_invocation(fields),
+  engine::Invocation invocation = read_invocation(fields);
+  request.principal->check_invocation(invocation);
+  return services.engine.read_devices(read_selector(fields.at("devices")), std::move(invocation),
                                       services.caller(request, fields));
 }
 
 }  // namespace
 
 void add_work_routes(Router& router) {
-  router.post("/tasks/{}/regions", open_region);
-  router.post("/tasks/{}/lock", lock_regions);
-  router.post("/tasks/{}/get", get_values);
-  router.post("/tasks/{}/set", set_values);
-  router.post("/tasks/{}/add", add_members);
-  router.post("/tasks/{}/remove", remove_members);
-  router.post("/tasks/{}/rename", rename_member);
-  router.post("/tasks/{}/apply", apply_function);
-  router.post("/tasks/{}/function", describe_function);
-  router.post("/exec", read_devices);
+  router.post("/tasks/{}/regions", Role::operator_, open_region, Reach::checked);
+  router.post("/tasks/{}/lock", Role::operator_, lock_regions, Reach::checked);
+  router.post("/tasks/{}/get", Role::operator_, get_values, Reach::checked);
+  router.post("/tasks/{}/set", Role::operator_, set_values, Reach::checked);
+  router.post("/tasks/{}/add", Role::operator_, add_members, Reach::checked);
+  router.post("/tasks/{}/remove", Role::operator_, remove_members, Reach::checked);
+  router.post("/tasks/{}/rename", Role::operator_, rename_member, Reach::checked);
+  router.post("/tasks/{}/apply", Role::operator_, apply_function, Reach::checked);
+  router.post("/tasks/{}/function", Role::operator_, describe_function, Reach::checked);
+  router.post("/exec", Role::operator_, read_devices, Reach::checked);
 }
 
 }  // namespace interlock::server

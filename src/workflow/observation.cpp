@@ -119,7 +119,7 @@ void Observation::read_facts(client::Client& client) {
   for (const auto& [call, readers] : requests) {
     Json fields = call;
     for (const auto& reader : readers) fields["devices"]["names"].push_back(reader.first);
-    const Json answers = client.post("/exec", client::with_environment(fields));
+    const Json answers = Json::parse(client.post_as_user("/exec", fields));
     for (const Json& answer : answers.at("devices")) {
       const std::string device = answer.at("name");
       if (answer.at("outcome") != "unchanged" && answer.at("outcome") != "changed") {

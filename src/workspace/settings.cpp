@@ -18,6 +18,9 @@ struct Setting {
 
 bool is_mapping(const Json& value) { return value.is_object(); }
 bool is_text(const Json& value) { return value.is_string(); }
+bool is_text_or_texts(const Json& value) {
+  return is_text(value) || (value.is_array() && !value.empty() && std::ranges::all_of(value, is_text));
+}
 bool is_seconds(const Json& value) { return value.is_number() && value >= 0; }
 
 bool is_lock_settings(const Json& value) {
@@ -31,6 +34,8 @@ bool is_lock_settings(const Json& value) {
 constexpr std::array kSettings = {
     Setting{"simulated", "true or false", [](const Json& value) { return value.is_boolean(); }},
     Setting{"locks", "a mapping with `policy` (fifo or ldsf) and `timeout` (seconds)", is_lock_settings},
+    Setting{"server", "the address of a team server, or a list of them", is_text_or_texts},
+    Setting{"ca", "the path of a certificate", is_text},
     Setting{"on_held", "a shell command", is_text},
     Setting{"idle_timeout", "a number of seconds", is_seconds},
     Setting{"python", "the path of a Python 3", is_text},
@@ -45,6 +50,7 @@ std::string first_settings(bool simulated) {
   return fmt::format(R"(# When true, every device is simulated, whatever its attributes say.
 simulated: {}
 
+# server: https://interlock.example.com:8443   # A team's server, in place of a local one.
 # locks:
 #   timeout: 900        # Seconds that a task waits for a lock.
 # on_held: ./page.sh    # Run, with the task as JSON on standard input, when a task needs a person.

@@ -24,7 +24,7 @@ class PublicApi : public ::testing::Test {
 
   ~PublicApi() override { server().post("/stop", Value::object()); }
 
-  client::Client server() { return client::Client::connect(space, options.program); }
+  client::Client server() { return client::Client::connect({space}, options.program); }
 
   testing::ScratchFolder folder;
   const workspace::Workspace space = workspace::Workspace::create(folder / "network", true);

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from ..address import Address
 from ..connection import Connection
 from ..errors import BadInput
 
@@ -18,14 +19,14 @@ class Data:
 
     def __init__(self, workspace: str | os.PathLike[str] | None = None, *, wait: bool = False) -> None:
         folder = os.environ.get("INTERLOCK_WORKSPACE", ".") if workspace is None else os.fspath(workspace)
-        self._connection = Connection(folder, start=True)
-        self._fields = {"wait": wait, "environment": dict(os.environ)}
+        self._connection = Connection(Address(folder), start=True)
+        self._fields: dict[str, Any] = {"wait": wait}
         task = os.environ.get("INTERLOCK_TASK")
         if task is not None:
             self._fields["within"] = int(task)
 
     def _change(self, operation: str, **fields: Any) -> dict[str, Any]:
-        return self._connection.post(f"/services/{operation}", {**fields, **self._fields})
+        return self._connection.post_as_user(f"/services/{operation}", {**fields, **self._fields})
 
     def set(self, path: str, value: str | int | float | bool) -> dict[str, Any]:
         """Sets one leaf. Like the other calls, it returns the change for each device."""
