@@ -66,6 +66,8 @@ void write_file(const Path& path, std::string_view content, Privacy privacy) {
   if (!write_all(file, content) || ::fsync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     ::unlink(draft.c_str());
+    if (cause == ENOENT || cause == ENOTDIR) reject("{}: its folder does not exist", doing);
+    if (cause == EISDIR) reject("{}: it is a folder", doing);
     errno = cause;
     fail_system(doing);
   }

@@ -132,7 +132,8 @@ Command& with_question(Command& command, P4Options& options) {
       .option("--port", &question.port, "The port on which its packets arrive (default: 0)")
       .option("--cache-miss", &question.cache_miss, "The probability that an access misses the cache")
       .option("--line-rate", &question.line_rate, "Judge against this rate, such as 10G")
-      .option("--frame-size", &question.frame_bytes, "Bytes to a frame at that rate (default: 64)")
+      .option("--frame-size", &question.frame_bytes,
+              "Bytes to a frame at that rate (default: the traffic's, else 64)")
       .option("--clock", &question.clock, "In place of the target's clock, such as 3GHz")
       .option("--budget", &question.budget, "Judge against this many cycles")
       .choice("--by", &question.judge, {"worst", "mean"},

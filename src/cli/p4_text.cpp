@@ -47,9 +47,11 @@ std::string totals_text(const Json& report) {
                                 report["capture"]["outside_bounds"].dump())});
   }
   if (!report.contains("budget")) return format_table(rows);
+  const std::string frame =
+      report.contains("frame_bytes") ? fmt::format(" for {} bytes", cycles_text(report["frame_bytes"])) : "";
   rows.push_back(
-      {"budget", fmt::format("{} cycles, which {:.4g}% of packets exceed", cycles_text(report["budget"]),
-                             100 * report["share_over_budget"].get<double>())});
+      {"budget", fmt::format("{} cycles{}, which {:.4g}% of packets exceed", cycles_text(report["budget"]),
+                             frame, 100 * report["share_over_budget"].get<double>())});
   for (const Json& crossing : report["crossings"]) {
     const std::string parameter = crossing["parameter"];
     const std::string where = !crossing["value"].is_null()
@@ -92,6 +94,7 @@ std::string path_text(Json path, bool all) {
 std::string assumptions_text(const Json& assumed, bool all) {
   CostRows rows = {{"ASSUMED", ""}};
   if (assumed.contains("cache_miss")) rows.push_back({"cache_miss", assumed["cache_miss"].dump()});
+  if (assumed.contains("frame_bytes")) rows.push_back({"frame_bytes", assumed["frame_bytes"].dump()});
   if (assumed["well_formed_packets"]) rows.push_back({"packets", "are well formed, for the average"});
   for (const Json& limit : assumed["limits"]) rows.push_back({"limit", limit});
   for (const Json& branch : assumed["branches"]) {

@@ -86,6 +86,22 @@ def test_a_capture_gives_what_the_formula_does_at_its_frequencies(tmp_path):
     assert "cut short" in refusal("cost", ROUTER, "--traffic", capture)
 
 
+def test_a_captures_frames_set_the_budget(tmp_path):
+    def sizes(*options):
+        report = p4("cost", ROUTER, "--line-rate", "100M", "--clock", "1GHz", *options)
+        return report["frame_bytes"], report["budget"], report["assumed"].get("frame_bytes")
+
+    capture = "--traffic", write_pcap(tmp_path / "mixed.pcap", [bytes(42), bytes(1196)])
+    assert sizes() == (64, 84 * 80, 64)
+    assert sizes(*capture) == (632, 652 * 80, None)
+    assert sizes(*capture, "--by", "worst") == (64, 84 * 80, None)
+    assert sizes(*capture, "--frame-size", 100) == (100, 120 * 80, None)
+
+
+def test_a_plot_into_a_missing_folder_is_bad_input(tmp_path):
+    assert "its folder does not exist" in refusal("cost", ROUTER, "--plot", tmp_path / "none" / "cost.svg")
+
+
 def test_a_captured_packet_past_the_targets_limits_sets_the_worst_case(tmp_path):
     loop = "apply { for (bit<16> i = 0; i < hdr.h.c + 2000; i = i + 1) { hdr.h.b = hdr.h.b + 1; } }"
     capture = write_pcap(tmp_path / "one.pcap", [bytes(60)])

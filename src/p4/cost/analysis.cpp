@@ -16,6 +16,8 @@
 namespace interlock::p4 {
 namespace {
 
+constexpr double kSmallestFrame = 64;
+
 const Stage* stage_named(const Design& design, std::string_view part) {
   if (part == "all") return nullptr;
   std::vector<std::string_view> names;
@@ -81,15 +83,22 @@ void Analysis::replay(std::string_view capture) {
   const std::unique_ptr<Switch> target = Switch::make(design_, recorder, target_.limits.parser_steps);
   if (question_.entries)
     ControlPlane(*target).load(read_file(question_.folder / *question_.entries), *question_.entries);
-  for_each_frame(capture, *question_.traffic,
-                 [&](std::string bytes) { recorder.process(*target, {question_.port, std::move(bytes)}); });
+  double frames = 0, total = 0, smallest = std::numeric_limits<double>::max();
+  for_each_frame(capture, *question_.traffic, [&](std::string bytes) {
+    constexpr double kChecksum = 4;  // A capture has neither this nor, where it was sent, the padding.
+    const double size = std::max(static_cast<double>(bytes.size()) + kChecksum, kSmallestFrame);
+    ++frames;
+    total += size;
+    smallest = std::min(smallest, size);
+    recorder.process(*target, {question_.port, std::move(bytes)});
+  });
   recorder.fill(traffic_);
   if (traffic_.measured->packets == 0)
     reject("{}: no packet of the capture reaches the code that is costed", *question_.traffic);
+  traffic_.frame_bytes = question_.judge == "worst" ? smallest : total / frames;
 }
 
 void Analysis::settle_budget() {
-  constexpr double kSmallestFrame = 64;
   if (question_.budget && question_.line_rate) reject("give a budget or a line rate, not both");
   if (!(question_.budget.value_or(0) >= 0 && question_.frame_bytes.value_or(1) >= 1) ||
       std::isinf(question_.budget.value_or(0) + question_.frame_bytes.value_or(0))) {
@@ -100,9 +109,12 @@ void Analysis::settle_budget() {
   budget_ = question_.budget;
   if (!question_.line_rate) return;
   budget_ =
-      budget_for(positive_quantity(*question_.line_rate, "line rate", "10G"),
-                 question_.frame_bytes.value_or(traffic_.frame_bytes.value_or(kSmallestFrame)),
+      budget_for(positive_quantity(*question_.line_rate, "line rate", "10G"), frame_bytes(),
                  question_.clock ? positive_quantity(*question_.clock, "clock", "4.3GHz") : target_.clock);
+}
+
+double Analysis::frame_bytes() const {
+  return question_.frame_bytes.value_or(traffic_.frame_bytes.value_or(kSmallestFrame));
 }
 
 Json Analysis::verdict() const {
@@ -132,6 +144,7 @@ Json Analysis::verdict() const {
   if (!budget_) return result;
   const bool by_mean = question_.judge == "mean" || (question_.judge == "auto" && question_.traffic);
   result["budget"] = figure(*budget_);
+  if (question_.line_rate) result["frame_bytes"] = figure(frame_bytes());
   result["judged_by"] = by_mean ? "average" : "worst";
   result["verdict"] =
       result[by_mean ? "average" : "worst"] <= result["budget"] ? "within-budget" : "over-budget";

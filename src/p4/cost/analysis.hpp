@@ -54,6 +54,7 @@ class Analysis {
   void read_traffic();
   void replay(std::string_view capture);
   void settle_budget();
+  double frame_bytes() const;
   Curve curve(std::string given, Conditions conditions) const;
   Json worst_path() const;
   void add_parts(Json& report) const;

@@ -104,6 +104,8 @@ Json Analysis::assumptions() const {
   Json assumed = {
       {"branches", Json::array()}, {"limits", graph_.bounds}, {"well_formed_packets", !traffic_.measured}};
   if (!traffic_.cache_miss_stated) assumed["cache_miss"] = traffic_.conditions.cache_miss;
+  if (question_.line_rate && !question_.frame_bytes && !traffic_.frame_bytes)
+    assumed["frame_bytes"] = figure(frame_bytes());
   for (std::size_t index = 0; const Graph::Branch& branch : graph_.branches) {
     if (traffic_.stated[index++] || branch.kind == Graph::Branch::Kind::failure) continue;
     std::map<std::string, double> sums;
