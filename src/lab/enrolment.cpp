@@ -60,6 +60,24 @@ Json own_attributes(const Json& attributes) {
   return own;
 }
 
+std::string switch_socket(const Node& node) { return fmt::format(".interlock/lab/nodes/{}/p4", node.id); }
+
+// Empty unless the node is a router that has a program, and ports to hosts.
+std::vector<std::string> switch_arguments(const Plan& plan, const Node& node, const Json& attributes) {
+  std::vector<std::string> words;
+  for (const Port& port : node.ports) {
+    if (!node.host && plan.nodes[port.peer].host) words.push_back("--inline=" + port.name);
+  }
+  if (words.empty() || !attributes.value("p4_program", Json()).is_string()) return {};
+  for (const std::string option : {"include", "define", "entries"}) {
+    for (const Json& value : attributes.value("p4_" + option, Json())) {
+      if (value.is_string()) words.push_back(fmt::format("--{}={}", option, value.get<std::string>()));
+    }
+  }
+  words.insert(words.end(), {"--socket", switch_socket(node), "--", attributes["p4_program"]});
+  return words;
+}
+
 }  // namespace
 
 Plan bring_up(const Lab& lab, client::Client& client, const std::string& pattern, const Options& options,
@@ -81,7 +99,7 @@ Plan bring_up(const Lab& lab, client::Client& client, const std::string& pattern
 
   Json values;
   const std::string serial = remote::random_word();
-  for (const Node& node : plan.nodes) {
+  for (Node& node : plan.nodes) {
     values["connection"][node.device] = {{"driver", "linux"},
                                          {"host", node.id},
                                          {"ssh_config", kSshConfiguration},
@@ -90,7 +108,13 @@ Plan bring_up(const Lab& lab, client::Client& client, const std::string& pattern
     values["drained"][node.device] = nullptr;
     Json& facts = values["lab"][node.device] = describe(node, options);
     facts["replaced"] = own_attributes(attributes[node.device]);
+    if (options.p4) node.p4_switch = switch_arguments(plan, node, attributes[node.device]);
+    if (node.p4_switch.empty()) continue;
+    facts["replaced"].emplace("p4_socket", attributes[node.device].value("p4_socket", Json()));
+    values["p4_socket"][node.device] = switch_socket(node);
   }
+  if (options.p4 && !values.contains("p4_socket"))
+    reject("--p4 needs a router with the attribute p4_program and a link to a host");
   lab.start(plan, options, timeout);
   try {
     change.commit(values);

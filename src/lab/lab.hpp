@@ -14,6 +14,7 @@ namespace interlock::lab {
 struct Options {
   bool bare = false;                 // No addresses and no routing.
   std::vector<std::string> daemons;  // For routers, besides zebra, staticd, bgpd and ospfd.
+  bool p4 = false;                   // Routers that have a `p4_program` run it on their ports to hosts.
 };
 
 // Within the workspace: the ssh configuration under which each node's id reaches it.

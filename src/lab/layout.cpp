@@ -64,6 +64,13 @@ std::string daemons_file(const Node& node, const Options& options) {
   return text;
 }
 
+std::string switch_script(const Node& node, const Path& workspace) {
+  std::string text = fmt::format("cd {} && exec {} p4 switch", remote::shell_quote(workspace.string()),
+                                 remote::shell_quote(own_program().string()));
+  for (const std::string& word : node.p4_switch) text += " " + remote::shell_quote(word);
+  return text + "\n";
+}
+
 }  // namespace
 
 void lay_out(const Path& folder, const Path& workspace, const Plan& plan, const Options& options) {
@@ -90,6 +97,7 @@ void lay_out(const Path& folder, const Path& workspace, const Plan& plan, const 
     }
     const Path home = folder / "nodes" / node.id;
     put(home / "ports", ports);
+    if (!node.p4_switch.empty()) put(home / "switch.sh", switch_script(node, workspace));
     put(home / "disk/etc/frr/daemons", daemons_file(node, options));
     put(home / "disk/etc/frr/frr.conf",
         "frr defaults datacenter\n" + (options.bare ? "" : routed_configuration(plan, node)));

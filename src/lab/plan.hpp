@@ -34,6 +34,7 @@ struct Node {
   long asn = 0;
   std::string address;  // On its loopback.
   std::vector<Port> ports;
+  std::vector<std::string> p4_switch;  // The arguments of its `interlock p4 switch`, if it runs one.
 };
 
 // What a lab is made of.

@@ -43,7 +43,7 @@ mkdir -p /run/sshd /run/frr /run/tmp
 chmod 1777 /run/tmp
 
 if [ "$first" ]; then
-  rm -rf /etc/frr /var/log/frr /var/tmp/frr
+  rm -rf /etc/frr /var/log/frr /var/tmp/frr /etc/systemd/system/multi-user.target.wants
   mkdir -p /var/log/frr
   cp -R disk/. "nodes/$node/disk/." /
   chown -R frr:frr /etc/frr /var/log/frr
@@ -65,17 +65,33 @@ tune ipv4/fib_multipath_hash_policy 1
 tune ipv4/fib_multipath_hash_fields 55
 tune ipv4/fib_multipath_hash_policy 3
 tune ipv4/fib_multipath_hash_seed "${stat%% *}"
+for port in $(cat "nodes/$node/ports"); do
+  wire=$(printf 'p4-%.12s' "$port")  # A P4 switch that the reboot ended has not given the port back.
+  [ -e "/sys/class/net/$wire" ] || continue
+  ip link set dev "$wire" down; ip link set dev "$wire" name "$port"; tune "ipv4/conf/$port/arp_ignore" 0
+done
 for port in lo $(cat "nodes/$node/ports"); do
   echo "address flush dev $port"; echo "link set dev $port down"; echo "link set dev $port up"
 done | ip -batch -
 ip route flush table main 2> /dev/null || :
 ip nexthop flush > /dev/null 2>&1 || :
 
+if [ -e "nodes/$node/switch.sh" ]; then
+  sh "nodes/$node/switch.sh" 2> /run/switch.log &
+  until grep -qs ^Forwarding /run/switch.log; do
+    kill -0 $! 2> /dev/null || { cat /run/switch.log; exit 1; }
+    sleep 0.1
+  done
+fi
+
 for daemon in zebra mgmtd staticd $(sed -n 's/=yes$//p' /etc/frr/daemons | grep 'd$'); do
   [ "$daemon" != mgmtd ] || [ -x /usr/lib/frr/mgmtd ] || continue
   (cd / && "/usr/lib/frr/$daemon" -d -F datacenter -P 0)
 done
 vtysh -b || [ -z "$first" ]
+for unit in /etc/systemd/system/multi-user.target.wants/*.service; do
+  [ ! -e "$unit" ] || sh -c "$(sed -n 's/^ExecStart=//p' "$unit")" &
+done
 /usr/sbin/sshd -E /var/log/sshd.log
 echo "$stat" > "nodes/$node/init.new"; mv "nodes/$node/init.new" "nodes/$node/init"
 

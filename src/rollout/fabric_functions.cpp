@@ -91,6 +91,30 @@ run:
     {% else %}
     if nft list table ip interlock_fabric > /dev/null 2>&1; then nft delete table ip interlock_fabric; fi
     {% endif %}
+
+    # The router runs this script again when it boots, and until all its ports are up.
+    if [ "$1" = boot ]; then
+    {% for port in wanted.neighbours | default([]) %}
+      ip -o link show dev {{ port }} up | grep -q .
+    {% endfor %}
+      exit 0
+    fi
+    # A router that is only a network namespace has the files of another machine.
+    [ /proc/self/ns/net -ef /proc/1/ns/net ] || exit 0
+    script=/etc/interlock-fabric.sh
+    unit=/etc/systemd/system/interlock-fabric.service
+    enabled=/etc/systemd/system/multi-user.target.wants/interlock-fabric.service
+    {% set settings = connection if connection is defined and connection is mapping else device %}
+    {% if wanted and settings.get("save") | string | lower != "false" %}
+    cp "$0" $script.new && mv $script.new $script
+    mkdir -p "${enabled%/*}"
+    printf '%s\n' '[Unit]' 'Description=Routing layers from Interlock' 'After=network.target frr.service nftables.service' \
+      'StartLimitIntervalSec=0' '[Service]' 'Type=oneshot' "ExecStart=/bin/sh -e $script boot" 'Restart=on-failure' \
+      'RestartSec=5' '[Install]' 'WantedBy=multi-user.target' > $unit
+    ln -sf $unit $enabled
+    {% elif not wanted %}
+    rm -f $enabled $unit $script
+    {% endif %}
 )yaml";
 
 constexpr std::string_view kReadyFunction =

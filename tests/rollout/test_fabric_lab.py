@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from labs import Lab
+from workspace import wait_until
 
 Q = int(os.environ.get("INTERLOCK_SLIM_FLY", 3))
 NAMES = [f"r{number:02}" for number in range(2 * Q * Q)]
@@ -90,8 +91,16 @@ def test_layers_by_dscp_change_and_roll_back_under_traffic(lab):
         second = lab.json("fabric", "deploy", "second.json")["fabric"]
     check_paths(lab, "second.json", second)
 
+    # A lab's kernel keeps rules and nftables across a reboot, as no real one does.
+    deployed = kernel_state(lab, NAMES[1])
+    lab.shell(NAMES[1], "nft flush ruleset; ip rule del priority 7714; touch /run/up; reboot", status=None)
+    wait_until(lambda: lab.cli("lab", "exec", NAMES[1], "sh", "-c", "test ! -e /run/up && nft list ruleset",
+                               status=None).stdout, "the router to boot")
+    wait_until(lambda: kernel_state(lab, NAMES[1]) == deployed, "the layers to be back")
+
     lab.cli("fabric", "withdraw", ".*")
     assert kernel_state(lab, NAMES[1]) == bare
+    assert lab.shell(NAMES[1], "find /etc -name 'interlock-fabric*'") == ""
 
 
 @pytest.mark.parametrize("spoil, mend, message", [
