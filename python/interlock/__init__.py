@@ -14,16 +14,16 @@ Any other program makes its tasks with `with Task(workspace):`.
 """
 
 from .errors import BadInput, DeviceFailure, Held, InterlockError, Refused, Retry, Unavailable
-from .functions import (Function, f_alloc_ip, f_dealloc_ip, f_drain, f_optic_test, f_ping_test, f_push,
-                        f_undrain, f_upgrade)
+from .functions import (Function, f_alloc_ip, f_dealloc_ip, f_drain, f_optic_test, f_p4_cost, f_ping_test,
+                        f_push, f_undrain, f_upgrade)
 from .links import Link
 from .network import Network, declare, to_regex
 from .task import Task, joined_session
 
 __all__ = [
     "BadInput", "DeviceFailure", "Function", "Held", "InterlockError", "Link", "Network", "Refused", "Retry",
-    "Task", "Unavailable", "declare", "f_alloc_ip", "f_dealloc_ip", "f_drain", "f_optic_test", "f_ping_test",
-    "f_push", "f_undrain", "f_upgrade", "to_regex",
+    "Task", "Unavailable", "declare", "f_alloc_ip", "f_dealloc_ip", "f_drain", "f_optic_test", "f_p4_cost",
+    "f_ping_test", "f_push", "f_undrain", "f_upgrade", "to_regex",
 ]
 
 

@@ -10,6 +10,7 @@
 #include "planner/report.hpp"
 #include "sfp/parser.hpp"
 #include "workflow/apply.hpp"
+#include "workflow/p4_gate.hpp"
 
 namespace interlock::cli {
 namespace {
@@ -91,7 +92,9 @@ int rehearse_task(const PlanOptions& options, const Console& console) {
   workflow::Observation observation(client, options.file);
   const planner::Plan plan = planner::solve(observation.model(), options.solving);
   const Json state = observation.state();
-  workflow::to_waves(observation, plan, client.workspace());  // Finds the steps that could not be run.
+  // These find the steps that could not be run, or would be refused.
+  const std::vector<workflow::Wave> waves = workflow::to_waves(observation, plan, client.workspace());
+  workflow::ask_p4_gate(client, Path(options.file).filename(), observation.site(), waves);
   if (options.save && plan.status == planner::Plan::Status::solved) {
     write_file(*options.save, to_json(observation.model(), plan, to_text({{"state", state}})) + "\n");
   }

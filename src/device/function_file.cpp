@@ -78,6 +78,7 @@ std::vector<Function> built_in_functions() {
       {"dealloc_ip", Kind::unprepare, "alloc_ip"},
       {"ping_test", Kind::test},
       {"optic_test", Kind::test},
+      {"p4_cost", Kind::test},
       {"exec", Kind::test},
       {"diff", Kind::test},
       {"sync_from", Kind::observe},

@@ -82,8 +82,9 @@ void Application::begin_step() {
 }
 
 Async<> Application::read() {
-  // A test would judge a state that the dry run has not made.
-  if (task_.options.dry_run && function_.kind == Kind::test && !task_.effects.empty()) co_return;
+  // A test would judge a state that the dry run has not made. The P4 gate looks only at the store.
+  const bool tests_device = function_.kind == Kind::test && function_.name != "p4_cost";
+  if (task_.options.dry_run && tests_device && !task_.effects.empty()) co_return;
   FanOut::Indexes answered;
   task_.progress = {function_.name, 0, devices_.size()};
   const FanOut::Complete complete = [this](std::size_t index, device::Call& call) { add_links(index, call); };
@@ -92,6 +93,7 @@ Async<> Application::read() {
     answered.push_back(index);
     ++task_.progress->done;
     if (!succeeded(reply.outcome)) {
+      refused_ |= reply.refused;
       tolerates(index);
     } else if (function_.kind == Kind::observe) {
       learn(index, std::move(reply.learnt));

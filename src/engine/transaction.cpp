@@ -23,6 +23,33 @@ void require_lock(const Task& task, const network::Change& change) {
   }
 }
 
+// The devices that the task has given another P4 program, in byte order.
+Names with_new_program(const Core& core, const Task& task) {
+  Names devices;
+  for (const auto& [name, record] : task.draft.writes(network::Subject::device)) {
+    const auto program = record ? record->attributes.find("p4_program") : std::nullopt;
+    if (!program) continue;
+    const network::Record* const committed = core.inventory.find(network::Subject::device, name);
+    if (committed == nullptr || committed->attributes.find("p4_program") != program) devices.push_back(name);
+  }
+  sort_distinct(devices);
+  return devices;
+}
+
+// Asks the P4 gate before a task's first device write, such as a drain, so that a refusal leaves nothing to
+// roll back. f_upgrade asks for itself.
+Async<std::optional<Transaction::Applied>> early_refusal(Core& core, Task& task,
+                                                         const device::Function& next) {
+  if (task.pinned || !rollback::writes_device(next.kind) || next.name == "upgrade") co_return std::nullopt;
+  const Names devices = with_new_program(core, task);
+  if (devices.empty()) co_return std::nullopt;
+  Application question(core, task, task.caller.library->function("p4_cost"), Invocation(), devices);
+  Transaction::Applied answer = co_await question.run();
+  if (!answer.failure) co_return std::nullopt;
+  task.doom(*answer.failure);
+  co_return answer;
+}
+
 }  // namespace
 
 Transaction::Transaction(Core& core, std::shared_ptr<Task> task, Turnstile::Turn turn)
@@ -118,6 +145,8 @@ Async<Transaction::Applied> Transaction::apply(AreaId area, Invocation invocatio
   } else {
     names = co_await devices(area, Mode::exclusive);
   }
+  const std::optional<Applied> refusal = co_await early_refusal(*core_, *task_, function);
+  if (refusal) co_return *refusal;
   Application application(*core_, *task_, function, std::move(invocation), names);
   co_return co_await application.run();
 }

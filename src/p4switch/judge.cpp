@@ -80,8 +80,9 @@ Image image_of(const Json& settings, const Path& workspace) {
 }  // namespace
 
 std::optional<std::string> program_for(const device::Job& job, const device::Call& call) {
-  std::optional<std::string> given =
-      text_setting(job.arguments, job.arguments.contains("p4_program") ? "p4_program" : "program");
+  if (std::optional<std::string> given = text_setting(job.arguments, "p4_program")) return given;
+  // An upgrade of the user's may mean any software by this word.
+  std::optional<std::string> given = text_setting(job.arguments, "program");
   if (given && lower_case(*given).ends_with(".p4")) return given;
   const std::optional<std::string> attribute = call.record.attributes.get_text("p4_program");
   return attribute == "" ? std::nullopt : attribute;

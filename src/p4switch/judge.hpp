@@ -16,7 +16,8 @@ struct Ruling {
   std::string image;   // As JSON, if it passed and the device has a `p4_socket`.
 };
 
-// The P4 program that a job would give a device: its argument `program`, else the attribute `p4_program`.
+// The P4 program that a job would give a device: its argument `p4_program` or `program`, else the attribute
+// `p4_program`.
 std::optional<std::string> program_for(const device::Job& job, const device::Call& call);
 
 // Holds programs against the `p4_*` attributes of devices. One thread at a time.

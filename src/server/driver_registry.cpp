@@ -33,7 +33,7 @@ device::Driver& DriverRegistry::reach(std::string_view device, const network::At
   if (name == "netconf") factory = netconf::make_driver;
   if (plugin::runs_program(function, attributes, access)) factory = plugin::make_program_driver;
   // A lab switch in line on a router's ports takes the router's upgrades.
-  if (name == "p4switch" || (function.name == "upgrade" && attributes.find("p4_socket")))
+  if (name == "p4switch" || (p4switch::is_gated(function) && attributes.find("p4_socket")))
     factory = p4switch::make_driver;
   if (factory == nullptr) {
     reject(

@@ -105,6 +105,8 @@ State patch_for(const device::Job& job, const network::Record& record, const Sta
   State patch;
   if (function.name == "upgrade") {
     patch.set("version", to_text(job.arguments.value("version", record.attributes.get("firmware"))));
+    const Json program = job.arguments.value("p4_program", record.attributes.get("p4_program"));
+    if (!program.is_null()) patch.set("p4_program", to_text(program));
   } else if (function.kind == Kind::drain || function.kind == Kind::undrain) {
     patch.set("drained", function.kind == Kind::drain ? "true" : "null");
   } else if (function.kind == Kind::unprepare) {

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "planner/report.hpp"
+#include "workflow/p4_gate.hpp"
 
 namespace interlock::workflow {
 namespace {
@@ -57,9 +58,10 @@ Batch record_of_present(const Observation& observation, const Json& state, const
 }
 
 std::optional<Error> run_waves(const Request& request, Observation& observation, const planner::Plan& plan,
-                               const workspace::Workspace& workspace, Outcome& outcome) {
+                               client::Client& client, Outcome& outcome) {
   const Json present = observation.state();  // Making the waves moves the model on.
-  const std::vector<Wave> waves = to_waves(observation, plan, workspace);
+  const std::vector<Wave> waves = to_waves(observation, plan, client.workspace());
+  ask_p4_gate(client, request.fields.at("name"), observation.site(), waves);
   Executor executor(observation, request.access, request.fields);
   if (const Wave record = {record_of_present(observation, present, waves)}; !record[0].writes.empty()) {
     if (std::optional<Error> failure = worst_failure(executor.run(record))) return failure;
@@ -98,7 +100,7 @@ void pursue(const Request& request, Outcome& outcome) {
       request.say(
           fmt::format("{}; planning again ({} of {})", setback->what(), ++outcome.replans, request.replans));
     }
-    setback = run_waves(request, observation, plan, client.workspace(), outcome);
+    setback = run_waves(request, observation, plan, client, outcome);
     if (setback && setback->kind() != failed && setback->kind() != retry) throw *setback;
     solving.recover = true;  // A failure may have broken a constraint.
   }

@@ -28,10 +28,51 @@ def test_one_device_over_budget_refuses_the_upgrade_before_any_is_touched(switch
     refused = switches.cli("run", switches.script(UPGRADE), "filter.p4", status=3)
     assert "s3: filter.p4 is over budget" in refused.stderr + refused.stdout
     switches.run("Network('s.*').apply(f_upgrade, program='filter.p4')", "--dry-run", status=3)
-    assert switches.json("run", "tasks/upgrade_p4.py", "s.*", "filter.p4", status=None)["state"] == "aborted"
+    assert switches.json("run", "tasks/upgrade_p4.py", "s.*", "filter.p4", status=3)["state"] == "aborted"
     assert calls(switches) == [[], [], []] and "p4_program" not in switches.attributes()["s1"]
     switches.run(UPGRADE, arguments=["wire.p4"])
     assert calls(switches) == [["upgrade"]] * 3
+
+
+def test_an_argument_names_the_program_in_place_of_the_attribute(switches):
+    script = "Network('s.*').apply(f_upgrade, p4_program=args[0])"
+    switches.run(UPGRADE, arguments=["wire.p4"])
+    for program, message in ("filter.p4", "s3: filter.p4 is over budget"), ("filter.json", "a .p4 file"):
+        assert message in switches.run(script, arguments=[program], status=3)["failure"]["message"]
+    switches.run("Network('s1').apply(f_upgrade, p4_program='filter.p4')")
+    assert [switches.sim(name)["p4_program"] for name in ("s1", "s3")] == ["filter.p4", "wire.p4"]
+
+
+def test_a_script_cannot_go_on_after_an_early_refusal(switches):
+    script = """
+        net = Network('s.*')
+        net.set('p4_program', 'filter.p4')
+        for _ in range(2):
+            try:
+                net.apply(f_drain)
+            except Refused:
+                pass
+        """
+    assert switches.run(script, "--failure-budget", 1, status=3)["state"] == "aborted"
+    assert calls(switches) == [[], [], []]
+
+
+@pytest.mark.parametrize("effect, call", [('$this.p4_program "filter.p4"', "upgrade"),
+                                          ("", 'upgrade(p4_program "filter.p4")')])
+def test_a_plan_is_refused_before_its_first_drain(switches, effect, call):
+    switches.write("upgrade.sfp", """
+        class Switch {
+          drained false  done false  p4_program ""
+          action drain { postcondition { $this.drained true } }
+          action upgrade { precondition { $this.drained true } postcondition { $this.done true %s } run %s }
+        }
+        devices "s.*" as Switch
+        constraint goal { forall (s in Switch) $s.done true }
+        """ % (effect, call))
+    for options in ["--dry-run"], []:
+        refused = switches.cli("plan", "apply", *options, "upgrade.sfp", status=3)
+        assert "s3: filter.p4 is over budget" in refused.stderr
+    assert calls(switches) == [[], [], []]
 
 
 def test_a_change_to_an_included_file_or_to_the_target_is_seen(switches):

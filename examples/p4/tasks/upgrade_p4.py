@@ -2,11 +2,10 @@
 
 import sys
 
-from interlock import Network, f_drain, f_p4_cost, f_undrain, f_upgrade
+from interlock import Network, f_drain, f_undrain, f_upgrade
 
 routers = Network(sys.argv[1])
-routers.set("p4_program", sys.argv[2])
-routers.apply(f_p4_cost)  # So that a program over budget stops the task before the drain.
+routers.set("p4_program", sys.argv[2])  # First, so that a program over budget is refused before the drain.
 routers.apply(f_drain, quiet=True)
 routers.apply(f_upgrade)
 routers.apply(f_undrain)

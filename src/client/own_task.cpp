@@ -1,0 +1,40 @@
+#include "client/own_task.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+
+namespace interlock::client {
+
+OwnTask::OwnTask(Client& client, Json fields) : client_(client), id_(client.begin_task(std::move(fields))) {}
+
+Json OwnTask::call(std::string_view operation, const Json& fields) {
+  Json answer = client_.post(task_path(id_, fmt::format("/{}", operation)), fields);
+  throw_if_error(answer);
+  return answer;
+}
+
+Json OwnTask::open(const Json& selector) { return call("regions", selector).at("region"); }
+
+Json OwnTask::lock(const Json& selector) {
+  Json region = open(selector);
+  call("lock", {{"write", Json::array({region})}});
+  return region;
+}
+
+void OwnTask::set_each(std::string_view attribute, const Json& values) {
+  Json names = Json::array();
+  for (const auto& item : values.items()) names.push_back(item.key());
+  call("set", {{"region", open({{"names", names}})}, {"attribute", attribute}, {"values", values}});
+}
+
+Json OwnTask::run(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return call("abort?detail=outcomes", {{"kind", name_of(error.kind())}, {"message", error.what()}});
+  }
+  return call("commit?detail=outcomes", Json::object());
+}
+
+}  // namespace interlock::client
