@@ -83,7 +83,8 @@ class Connection:
 
     def post_as_user(self, path: str, fields: dict[str, Any]) -> dict[str, Any]:
         """For a request that will reach devices. One's own server finds secrets in one's environment."""
-        return self.post(path, fields if self._address.servers else {**fields, "environment": dict(os.environ)})
+        own = {} if self._address.servers else {"environment": dict(os.environ)}
+        return self.post(path, {**fields, **own})
 
     def _exchange(self, method: str, target: str, body: bytes) -> tuple[int, bytes]:
         head = f"{method} {target} HTTP/1.1\r\n{self._headers}Content-Length: {len(body)}\r\n\r\n"

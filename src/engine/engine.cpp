@@ -118,6 +118,7 @@ Async<std::string> Engine::roll_back(TaskId id, Remedy remedy, Caller caller) {
   require_held(*task);
   co_await roll_back_held(*core_, *task, remedy, caller);
   if (!task->setback.empty()) co_await keep_held(*core_, *task);
+  if (task->state == State::held) core_->announce(*task);
   co_return report_task(*core_, id, task.get(), Detail::summary);
 }
 
@@ -126,6 +127,7 @@ Async<std::string> Engine::release(TaskId id, Remedy remedy, Caller caller) {
   const Turnstile::Turn turn = co_await task->turns.enter();
   require_held(*task);
   co_await release_held(*core_, *task, remedy, caller);
+  if (task->state == State::held) core_->announce(*task);
   co_return report_task(*core_, id, task.get(), Detail::summary);
 }
 

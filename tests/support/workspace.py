@@ -31,6 +31,10 @@ class Workspace:
         child = subprocess.Popen([os.environ["INTERLOCK"], *map(str, arguments)], cwd=self.path, text=True,
                                  stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                                  **options)
+        return self.adopt(child)
+
+    def adopt(self, child):
+        """Sees to it that the process does not outlive the test."""
         self._children.append(child)
         return child
 
