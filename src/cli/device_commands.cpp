@@ -3,18 +3,17 @@
 #include "base/error.hpp"
 #include "base/plain_text.hpp"
 #include "base/text.hpp"
+#include "cli/command_task.hpp"
 #include "cli/commands.hpp"
 #include "cli/server_access.hpp"
 #include "cli/task_text.hpp"
-#include "cli/task_watcher.hpp"
 
 namespace interlock::cli {
 namespace {
 
 struct DeviceOptions {
   DeviceChoice devices;
-  bool dry_run = false;
-  std::optional<double> lock_timeout;
+  CommandTask task;
 
   // Of `device config`.
   std::string path = "/";
@@ -24,72 +23,39 @@ struct DeviceOptions {
   bool remove = false;
 };
 
-// A task on the chosen devices.
-class DeviceTask {
- public:
-  DeviceTask(const Console& console, const DeviceOptions& options, const std::string& name,
-             bool snapshot = false)
-      : client_(connect(console)) {
-    Json fields = {{"name", name},
-                   {"arguments", Json::array({options.devices.pattern})},
-                   {"dry_run", options.dry_run || snapshot}};
-    if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
-    id_ = client_.begin_task(std::move(fields));
-    selector_ = options.devices.selector();
-    selector_["snapshot"] = snapshot;
-  }
-
-  // Sends the requests until one fails, and ends the task. Its report gets the last answer as "answer".
-  Json run(const std::vector<std::pair<std::string, Json>>& requests) {
-    const TaskWatcher watcher(client_.address(), id_);
+// Sends the requests about the chosen devices as one task. Its report gets the members of the last answer.
+Json run_requests(const DeviceOptions& options, const Console& console, const std::string& name,
+                  const std::vector<std::pair<std::string, Json>>& requests, bool snapshot = false) {
+  client::Client client = connect(console);
+  Json fields = {{"name", name}, {"arguments", {options.devices.pattern}}};
+  if (snapshot) fields["dry_run"] = true;
+  Json selector = options.devices.selector();
+  selector["snapshot"] = snapshot;
+  return options.task.run(client, fields, [&](client::OwnTask& task) {
+    const Json region = task.open(selector);
     Json answer;
-    try {
-      const Json region = post("regions", selector_);
-      for (auto [operation, fields] : requests) {
-        fields.update(region);
-        answer = post(operation, fields);
-        client::throw_if_error(answer);
-      }
-    } catch (const Error& error) {
-      return post("abort?detail=outcomes", {{"kind", name_of(error.kind())}, {"message", error.what()}});
+    for (auto [operation, request] : requests) {
+      request["region"] = region;
+      answer = task.call(operation, request);
     }
-    Json task = post("commit?detail=outcomes", Json::object());
-    task.update(answer);
-    return task;
-  }
-
- private:
-  Json post(const std::string& operation, const Json& fields) {
-    return client_.post(client::task_path(id_, "/" + operation), fields);
-  }
-
-  client::Client client_;
-  std::int64_t id_;
-  Json selector_;
-};
-
-int report_device_task(const Console& console, const Json& task) {
-  const std::optional<Error> failure = client::failure_of(task);
-  const bool only_a_message = failure && task["state"] == "aborted" && task["failures"].size() <= 1;
-  if (only_a_message || (failure && console.json)) say(fmt::format("interlock: {}", failure->what()));
-  console.result(task, [&] { return only_a_message ? "" : describe_result(task); });
-  return failure ? exit_status(failure->kind()) : kDone;
+    return answer;
+  });
 }
 
 int run_sync_from(const DeviceOptions& options, const Console& console) {
-  Json task = DeviceTask(console, options, "device sync-from").run({{"apply", {{"function", "sync_from"}}}});
+  Json task = run_requests(options, console, "device sync-from", {{"apply", {{"function", "sync_from"}}}});
   if (!console.json && task.contains("results")) {
     for (const auto& [device, adopted] : task["results"].items()) {
       if (plain(adopted).empty()) continue;
       print(printable(fmt::format("{}:\n{}", device, indented(plain(adopted), "  "))));
     }
   }
-  return report_device_task(console, task);
+  return report_task(console, task);
 }
 
 int run_sync_to(const DeviceOptions& options, const Console& console) {
-  return report_device_task(
-      console, DeviceTask(console, options, "device sync-to").run({{"apply", {{"function", "sync_to"}}}}));
+  return report_task(
+      console, run_requests(options, console, "device sync-to", {{"apply", {{"function", "sync_to"}}}}));
 }
 
 int compare_devices(const DeviceOptions& options, const Console& console, bool is_check) {
@@ -124,8 +90,8 @@ int run_device_check(const DeviceOptions& options, const Console& console) {
 
 int show_config(const DeviceOptions& options, const Console& console) {
   const Json task =
-      DeviceTask(console, options, "device config", true)
-          .run({{"config", {{"operation", "get"}, {"path", options.path}, {"xml", options.xml}}}});
+      run_requests(options, console, "device config",
+                   {{"config", {{"operation", "get"}, {"path", options.path}, {"xml", options.xml}}}}, true);
   if (const auto failure = client::failure_of(task)) throw Error(*failure);
   console.result({{"devices", task["values"]}}, [&] {
     std::string text;
@@ -149,8 +115,8 @@ int run_device_config(const DeviceOptions& options, const Console& console) {
                                              : "replace"},
                {"path", options.path}};
   if (file) edit.update({{"source", *file}, {"value", utf8_text(read_file(*file), *file)}});
-  return report_device_task(console, DeviceTask(console, options, "device config")
-                                         .run({{"config", edit}, {"apply", {{"function", "push"}}}}));
+  return report_task(console, run_requests(options, console, "device config",
+                                           {{"config", edit}, {"apply", {{"function", "push"}}}}));
 }
 
 }  // namespace
@@ -161,18 +127,20 @@ void add_device_commands(Command& root) {
   const auto add = [&](const std::string& name, const std::string& summary, bool is_task) {
     Command command = group.subcommand(name, summary);
     options->devices.add_filter_options(command);
-    if (!is_task) return command;
-    return command.option("--dry-run", &options->dry_run, "Show what would change, and change nothing")
-        .option("--lock-timeout", &options->lock_timeout, "Seconds to wait for a lock (default 900)");
+    if (is_task) options->task.add_options(command);
+    return command;
   };
   add("check", "Exit with 1 if any device has drifted from the store", false)
       .option("PATTERN", &options->devices.pattern, "The devices (default: all)")
+      .example("interlock device check --group spines")
       .action(options, run_device_check);
   add("diff", "Show how devices differ from the store", false)
       .option("PATTERN", &options->devices.pattern, "The devices (default: all)")
+      .example("interlock device diff 'leaf.*'")
       .action(options, run_device_diff);
   add("sync-from", "Accept what the devices have into the store", true)
       .option("PATTERN", &options->devices.pattern, "The devices (default: all)")
+      .example("interlock device sync-from leaf1")
       .action(options, run_sync_from);
   add("sync-to", "Give devices what the store has, overwriting changes made by hand", true)
       .required("PATTERN", &options->devices.pattern, "The devices")

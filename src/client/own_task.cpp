@@ -1,7 +1,5 @@
 #include "client/own_task.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "base/error.hpp"
 
 namespace interlock::client {
@@ -22,10 +20,17 @@ Json OwnTask::lock(const Json& selector) {
   return region;
 }
 
-void OwnTask::set_each(std::string_view attribute, const Json& values) {
+Json OwnTask::get(const Json& region, Json fields) {
+  fields["region"] = region;
+  return std::move(call("get", fields).at("values"));
+}
+
+Json OwnTask::set_each(std::string_view attribute, const Json& values) {
   Json names = Json::array();
   for (const auto& item : values.items()) names.push_back(item.key());
-  call("set", {{"region", open({{"names", names}})}, {"attribute", attribute}, {"values", values}});
+  Json region = open({{"names", names}});
+  call("set", {{"region", region}, {"attribute", attribute}, {"values", values}});
+  return region;
 }
 
 Json OwnTask::run(const std::function<void()>& work) {
@@ -35,6 +40,10 @@ Json OwnTask::run(const std::function<void()>& work) {
     return call("abort?detail=outcomes", {{"kind", name_of(error.kind())}, {"message", error.what()}});
   }
   return call("commit?detail=outcomes", Json::object());
+}
+
+void OwnTask::commit() {
+  if (const auto failure = failure_of(call("commit", Json::object()))) throw Error(*failure);
 }
 
 }  // namespace interlock::client

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <string_view>
 
 #include "client/client.hpp"
@@ -23,11 +24,17 @@ class OwnTask {
   Json open(const Json& selector);
   Json lock(const Json& selector);
 
-  // Sets an attribute, given its value by device.
-  void set_each(std::string_view attribute, const Json& values);
+  // The `values` of a region. `fields` may ask for one `attribute`, or for `links`.
+  Json get(const Json& region, Json fields = Json::object());
+
+  // Sets an attribute, given its value by device. Returns the region of those devices.
+  Json set_each(std::string_view attribute, const Json& values);
 
   // Commits if `work` returns, and aborts if it throws an Error. Gives the task's report, with its outcomes.
   Json run(const std::function<void()>& work);
+
+  // For a caller that throws its own errors, and leaves the task to fail with the client. Throws its failure.
+  void commit();
 
  private:
   Client& client_;

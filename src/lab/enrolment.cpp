@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "client/own_task.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::lab {
@@ -10,44 +11,13 @@ namespace {
 
 using network::Attributes;
 
-// A task over some devices, which holds their locks from the start.
-class Change {
- public:
-  Change(client::Client& client, std::string_view name, const Json& selector)
-      : client_(client), task_(client.begin_task({{"name", name}, {"lock_timeout", kLockTimeout}})) {
-    region_ = call("/regions", selector).at("region");
-    call("/lock", {{"write", Json::array({region_})}});
-  }
+constexpr int kLockTimeout = 5;  // Seconds. Only a held task is likely to be in the way.
 
-  Json get(Json fields) { return call("/get", in_region(std::move(fields))).at("values"); }
-
-  // Sets and commits, given each attribute's value by device.
-  void commit(const Json& values) {
-    for (const auto& [attribute, each] : values.items())
-      call("/set", in_region({{"attribute", attribute}, {"values", each}}));
-    if (const auto failure =
-            client::failure_of(client_.post(client::task_path(task_, "/commit"), Json::object())))
-      throw Error(*failure);
-  }
-
- private:
-  static constexpr int kLockTimeout = 5;  // Seconds. Only a held task is likely to be in the way.
-
-  Json in_region(Json fields) const {
-    fields["region"] = region_;
-    return fields;
-  }
-
-  Json call(std::string_view operation, const Json& fields) {
-    Json answer = client_.post(client::task_path(task_, operation), fields);
-    client::throw_if_error(answer);
-    return answer;
-  }
-
-  client::Client& client_;
-  std::int64_t task_;
-  Json region_;
-};
+// Given each attribute's value by device.
+void commit_values(client::OwnTask& task, const Json& values) {
+  for (const auto& [attribute, each] : values.items()) task.set_each(attribute, each);
+  task.commit();
+}
 
 bool is_enrolled(const Json& attributes) {
   return attributes.contains("lab") && attributes["lab"].contains("replaced");
@@ -85,13 +55,14 @@ Plan bring_up(const Lab& lab, client::Client& client, const std::string& pattern
   if (client.workspace().settings().value("simulated", false)) {
     reject("interlock.yaml has `simulated: true`, so no task would reach the lab; set it to false");
   }
-  Change change(client, "lab up", {{"pattern", pattern}});
+  client::OwnTask task(client, {{"name", "lab up"}, {"lock_timeout", kLockTimeout}});
+  const Json region = task.lock({{"pattern", pattern}});
   if (lab.is_up()) reject("the lab is up already; `interlock lab down` ends it");
-  const Json attributes = change.get(Json::object());
+  const Json attributes = task.get(region);
   std::vector<Device> devices;
   for (const auto& [name, own] : attributes.items()) devices.push_back({name, Attributes::from_json(own)});
   std::vector<Cable> cables;
-  for (const Json& link : change.get({{"links", true}})) {
+  for (const Json& link : task.get(region, {{"links", true}})) {
     cables.push_back({{link.at("a_end"), link.at("a_port"), link.at("z_end"), link.at("z_port")},
                       Attributes::from_json(link.at("value"))});
   }
@@ -117,7 +88,7 @@ Plan bring_up(const Lab& lab, client::Client& client, const std::string& pattern
     reject("--p4 needs a router with the attribute p4_program and a link to a host");
   lab.start(plan, options, timeout);
   try {
-    change.commit(values);
+    commit_values(task, values);
   } catch (const Error&) {
     lab.stop();
     throw;
@@ -132,14 +103,14 @@ std::size_t withdraw(client::Client& client) {
     if (is_enrolled(device.at("attributes"))) names.push_back(device.at("name"));
   }
   if (names.empty()) return 0;
-  Change change(client, "lab down", {{"names", names}});
-  const Json attributes = change.get(Json::object());
+  client::OwnTask task(client, {{"name", "lab down"}, {"lock_timeout", kLockTimeout}});
+  const Json attributes = task.get(task.lock({{"names", names}}));
   Json values;
   for (const auto& [device, current] : attributes.items()) {
     const Json own = own_attributes(current);
     for (const auto& [name, value] : own.items()) values[name][device] = value;
   }
-  change.commit(values);
+  commit_values(task, values);
   return names.size();
 }
 

@@ -9,39 +9,10 @@
 namespace interlock::rollout {
 namespace {
 
-class Steps {
- public:
-  Steps(client::Client& client, std::int64_t task) : client_(client), task_(task) {}
-
-  Json lock(const Json& selector) {
-    Json region = call("/regions", selector).at("region");
-    call("/lock", {{"write", Json::array({region})}});
-    return region;
-  }
-
-  Json call(std::string_view step, const Json& fields) {
-    Json answer = client_.post(client::task_path(task_, step), fields);
-    client::throw_if_error(answer);
-    return answer;
-  }
-
-  Json states_in(const Json& region) {
-    return call("/get", {{"region", region}, {"attribute", "fabric"}}).at("values");
-  }
-
-  // Each edit is followed by its push, so that a rollback passes through the same states in reverse.
-  void push(Json states) {
-    Json names = Json::array();
-    for (const auto& item : states.items()) names.push_back(item.key());
-    const Json region = call("/regions", {{"names", names}}).at("region");
-    call("/set", {{"region", region}, {"attribute", "fabric"}, {"values", std::move(states)}});
-    call("/apply", {{"region", region}, {"function", "fabric"}});
-  }
-
- private:
-  client::Client& client_;
-  std::int64_t task_;
-};
+// Each edit is followed by its push, so that a rollback passes through the same states in reverse.
+void push_states(client::OwnTask& task, const Json& states) {
+  task.call("apply", {{"region", task.set_each("fabric", states)}, {"function", "fabric"}});
+}
 
 // Each router's ports, after checking that they are cabled as the tables assume.
 Json checked_ports(const fabric::Topology& topology, const Json& inventory_links) {
@@ -92,18 +63,16 @@ Addressing addressing_of(const AddressChoice& choice, const std::vector<RouterSt
 
 }  // namespace
 
-Json deploy(client::Client& client, std::int64_t task, const fabric::Topology& topology,
-            const fabric::Tables& tables, const AddressChoice& choice) {
-  Steps steps(client, task);
+Json deploy(client::OwnTask& task, const fabric::Topology& topology, const fabric::Tables& tables,
+            const AddressChoice& choice) {
   Json names = Json::array();
   for (const fabric::Router& router : topology.routers) names.push_back(router.name);
-  const Json region = steps.lock({{"names", names}});
-  const Json ports =
-      checked_ports(topology, steps.call("/get", {{"region", region}, {"links", true}}).at("values"));
+  const Json region = task.lock({{"names", names}});
+  const Json ports = checked_ports(topology, task.get(region, {{"links", true}}));
 
   std::vector<RouterState> states;
   states.reserve(topology.routers.size());
-  const Json stored = steps.states_in(region);
+  const Json stored = task.get(region, {{"attribute", "fabric"}});
   for (const fabric::Router& router : topology.routers)
     states.push_back(RouterState::from_json(stored.value(router.name, Json()), router.name));
   const Addressing addressing = addressing_of(choice, states);
@@ -112,7 +81,7 @@ Json deploy(client::Client& client, std::int64_t task, const fabric::Topology& t
   for (Id router = 0; router < names.size(); ++router) {
     needs["subnets"][topology.routers[router].name] = subnets_of(transition.states()[router]);
   }
-  steps.call("/apply", {{"region", region}, {"function", "fabric_ready"}, {"arguments", needs}});
+  task.call("apply", {{"region", region}, {"function", "fabric_ready"}, {"arguments", needs}});
 
   Json result = {
       {"select", addressing.select}, {"layers", tables.layers()}, {"entries", transition.changed_entries()}};
@@ -120,7 +89,7 @@ Json deploy(client::Client& client, std::int64_t task, const fabric::Topology& t
     Json values;
     for (const Id router : round)
       values[topology.routers[router].name] = transition.states()[router].to_json();
-    steps.push(std::move(values));
+    push_states(task, values);
     result["rounds"].push_back(round.size());
   }
   for (Id layer = 0; layer < tables.layers(); ++layer) {
@@ -133,9 +102,8 @@ Json deploy(client::Client& client, std::int64_t task, const fabric::Topology& t
   return result;
 }
 
-Json withdraw(client::Client& client, std::int64_t task, const Json& selector) {
-  Steps steps(client, task);
-  const Json stored = steps.states_in(steps.lock(selector));
+Json withdraw(client::OwnTask& task, const Json& selector) {
+  const Json stored = task.get(task.lock(selector), {{"attribute", "fabric"}});
   Json values, names;
   for (const auto& [name, state] : stored.items()) {
     if (RouterState::from_json(state, name).number == fabric::kNone) continue;
@@ -143,7 +111,7 @@ Json withdraw(client::Client& client, std::int64_t task, const Json& selector) {
     names.push_back(name);
   }
   if (names.empty()) reject("none of those devices has a fabric deployed");
-  steps.push(values);
+  push_states(task, values);
   return {{"withdrawn", names}};
 }
 

@@ -19,26 +19,6 @@ std::vector<std::string> written_devices(const Batch& batch) {
 
 }  // namespace
 
-class Executor::Task {
- public:
-  Task(client::Client& client, Json fields) : id(client.begin_task(std::move(fields))), client_(client) {}
-
-  Json call(std::string_view operation, const Json& fields) {
-    return client_.post(client::task_path(id, operation), fields);
-  }
-  Json open(const std::vector<std::string>& devices) {
-    return call("/regions", {{"names", devices}}).at("region");
-  }
-  Json read(const Json& region, bool links = false) {
-    return std::move(call("/get", {{"region", region}, {"links", links}}).at("values"));
-  }
-
-  const std::int64_t id;
-
- private:
-  client::Client& client_;
-};
-
 Executor::Executor(const Observation& observation, EngineAccess access, Json fields)
     : observation_(observation), access_(std::move(access)), fields_(std::move(fields)) {
   fields_["on_failure"] = "rollback";
@@ -48,9 +28,9 @@ Executor::Executor(const Observation& observation, EngineAccess access, Json fie
   }
 }
 
-void Executor::check_links(Task& task, const Json& region, const Json& devices) const {
+void Executor::check_links(client::OwnTask& task, const Json& region, const Json& devices) const {
   std::map<std::string, Json> links;
-  for (const Json& link : task.read(region, true))
+  for (const Json& link : task.get(region, {{"links", true}}))
     links[link_label(link)] = observation_.relevant(link.at("value"));
   for (const sfp::Site::Link& link : observation_.site().links) {
     if (!devices.contains(link.a_end) || !devices.contains(link.z_end)) continue;
@@ -63,8 +43,8 @@ void Executor::check_links(Task& task, const Json& region, const Json& devices) 
 }
 
 // What the wave's other batches write to a shared device may be old or new.
-void Executor::check_fresh(Task& task, const Json& region, const Batch& batch) {
-  const Json devices = task.read(region);
+void Executor::check_fresh(client::OwnTask& task, const Json& region, const Batch& batch) {
+  const Json devices = task.get(region);
   if (observation_.uses_links()) check_links(task, region, devices);
   const std::lock_guard lock(mutex_);
   for (const auto& [device, attributes] : devices.items()) {
@@ -84,14 +64,14 @@ void Executor::check_fresh(Task& task, const Json& region, const Batch& batch) {
   }
 }
 
-void Executor::perform(Task& task, const Batch& batch) {
+void Executor::perform(client::OwnTask& task, const Batch& batch) {
   const std::vector<std::string> own = written_devices(batch);
   std::vector<std::string> seen = own;
   std::ranges::copy_if(observation_.scope(), std::back_inserter(seen),
                        [&](const std::string& device) { return !wave_devices_.contains(device); });
-  const Json written = task.open(own);
-  const Json read = task.open(seen);
-  task.call("/lock", {{"write", Json::array({written})}, {"read", Json::array({read})}});
+  const Json written = task.open({{"names", own}});
+  const Json read = task.open({{"names", seen}});
+  task.call("lock", {{"write", Json::array({written})}, {"read", Json::array({read})}});
   check_fresh(task, read, batch);
 
   // Functions read the new values from the store. But only a function may say that a device is drained.
@@ -100,15 +80,15 @@ void Executor::perform(Task& task, const Batch& batch) {
   const Json drained = values.value("drained", Json::object());
   values.erase("drained");
   for (const auto& [attribute, by_device] : values.items()) {
-    task.call("/set", {{"region", written}, {"attribute", attribute}, {"values", by_device}});
+    task.call("set", {{"region", written}, {"attribute", attribute}, {"values", by_device}});
   }
-  const Json targets = task.open(batch.devices);
+  const Json targets = task.open({{"names", batch.devices}});
   for (Json call : batch.calls) {
     call["region"] = targets;
-    client::throw_if_error(task.call("/apply", call));
+    task.call("apply", call);
   }
 
-  const Json after = task.read(written);
+  const Json after = task.get(written);
   for (const auto& [device, value] : drained.items()) {
     if ((after.at(device).value("drained", Json()) == true) == (value == true)) continue;
     reject("{} says that `drained` of {} becomes {}, but its functions do not make it so", batch.steps[0],
@@ -122,22 +102,14 @@ void Executor::perform(Task& task, const Batch& batch) {
 Result Executor::run(client::Client& client, const Batch& batch) {
   Json fields = fields_;
   fields["arguments"] = batch.steps;
-  Task task(client, std::move(fields));
-  const std::shared_ptr<void> watcher = access_.watch(task.id);
-  std::optional<Error> cause;
-  try {
-    perform(task, batch);
-  } catch (const Error& error) {
-    cause = error;
-  }
-  const Json report =
-      cause ? task.call("/abort", {{"kind", name_of(cause->kind())}, {"message", cause->what()}})
-            : task.call("/commit", Json::object());
+  client::OwnTask task(client, std::move(fields));
+  const std::shared_ptr<void> watcher = access_.watch(task.id());
+  const Json report = task.run([&] { perform(task, batch); });
   std::optional<Error> failure = client::failure_of(report);
   // A device that has been removed makes the plan stale too.
   if (failure && failure->kind() == Error::Kind::not_found)
     failure = Error(Error::Kind::retry, failure->what());
-  return {task.id, report.at("state"), batch.steps, failure};
+  return {task.id(), report.at("state"), batch.steps, failure};
 }
 
 std::vector<Result> Executor::run(const Wave& wave) {

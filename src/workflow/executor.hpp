@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "client/own_task.hpp"
 #include "workflow/batches.hpp"
 
 namespace interlock::workflow {
@@ -36,12 +37,10 @@ class Executor {
   std::vector<Result> run(const Wave& wave);
 
  private:
-  class Task;
-
   Result run(client::Client& client, const Batch& batch);
-  void perform(Task& task, const Batch& batch);
-  void check_fresh(Task& task, const Json& region, const Batch& batch);
-  void check_links(Task& task, const Json& region, const Json& devices) const;
+  void perform(client::OwnTask& task, const Batch& batch);
+  void check_fresh(client::OwnTask& task, const Json& region, const Batch& batch);
+  void check_links(client::OwnTask& task, const Json& region, const Json& devices) const;
 
   const Observation& observation_;
   EngineAccess access_;
