@@ -1,7 +1,7 @@
-interlock_library(cli interlock::base)
-foreach(folder client fabric p4 planner rollout service sfp workflow formats importer lab network region schedule server workspace yang)
-  target_link_libraries(interlock_cli PUBLIC interlock::${folder})
-endforeach()
+interlock_library(cli interlock::base interlock::client interlock::fabric interlock::p4 interlock::planner
+                  interlock::rollout interlock::service interlock::sfp interlock::workflow interlock::formats
+                  interlock::importer interlock::lab interlock::network interlock::region interlock::schedule
+                  interlock::server interlock::workspace interlock::yang)
 set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS INTERLOCK_VERSION="${PROJECT_VERSION}")
 
 add_executable(interlock main.cpp)

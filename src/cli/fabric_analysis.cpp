@@ -140,7 +140,7 @@ int analyze_fabric(const AnalyzeOptions& options, const Console& console) {
   FabricInput input = options.input;
   input.numbers_matter = options.traffic.matrix.has_value();
   const fabric::Topology topology = input.topology(console);
-  if (const std::string fault = describe_partition(topology); !fault.empty()) say("interlock: " + fault);
+  if (const std::string fault = describe_partition(topology); !fault.empty()) say("Note: " + fault);
   Json result = analysis_of(topology, options, options.hops);
   if (options.jellyfish)
     result["jellyfish"] = analysis_of(equivalent_jellyfish(topology, options.seed), options,

@@ -41,20 +41,22 @@ int write_design(fabric::Topology topology, const FamilyOptions& options, const 
 void add_generators(Command generate) {
   using Options = const FamilyOptions&;
   const auto options = std::make_shared<FamilyOptions>();
-  const auto family = [&](const char* name, const char* summary, fabric::Topology (*make)(Options)) {
+  const auto family = [&](const char* name, const char* sizes, const char* summary,
+                          fabric::Topology (*make)(Options)) {
     Command command = generate.subcommand(name, summary);
     command.option("-o,--output", &options->output, "The file to write (default: standard output)")
         .option("--concentration", &options->concentration,
                 "Endpoints at each router that has any (default: as is customary)")
+        .example(fmt::format("interlock fabric generate {0} {1} -o {0}.json", name, sizes))
         .action([options, make](const Console& console) {
           return write_design(make(*options), *options, console);
         });
     return command;
   };
-  family("slimfly", "Diameter 2, with 2q^2 routers", [](Options o) { return fabric::slim_fly(o.first); })
-      .required("--q", &options->first, "A prime power")
-      .example("interlock fabric generate slimfly --q 19 -o slimfly.json");
-  family("dragonfly", "Groups of 2p routers, with one link between any two groups",
+  family("slimfly", "--q 19", "Diameter 2, with 2q^2 routers", [](Options o) {
+    return fabric::slim_fly(o.first);
+  }).required("--q", &options->first, "A prime power");
+  family("dragonfly", "--p 4", "Groups of 2p routers, with one link between any two groups",
          [](Options o) {
            return fabric::dragonfly(o.first, o.arrangement == "relative" ? fabric::Arrangement::relative
                                                                          : fabric::Arrangement::absolute);
@@ -62,26 +64,26 @@ void add_generators(Command generate) {
       .required("--p", &options->first, "Endpoints, and global links, at each router")
       .choice("--arrangement", &options->arrangement, {"absolute", "relative"},
               "Of the global links (default: absolute)");
-  family("hyperx", "A lattice with each row fully joined",
+  family("hyperx", "--dimensions 2 --size 8", "A lattice with each row fully joined",
          [](Options o) { return fabric::hyperx(o.first, o.second); })
       .required("--dimensions", &options->first, "How many")
       .required("--size", &options->second, "Routers along each");
-  family("xpander", "A random lift of a complete graph",
+  family("xpander", "--degree 8", "A random lift of a complete graph",
          [](Options o) { return fabric::xpander(o.first, o.lift.value_or(o.first), o.seed); })
       .required("--degree", &options->first, "Links at each router")
       .option("--lift", &options->lift, "Copies of each of the degree + 1 routers (default: the degree)")
       .option("--seed", &options->seed, "Chooses the lift");
-  family("jellyfish", "A random regular graph",
+  family("jellyfish", "--routers 100 --degree 8", "A random regular graph",
          [](Options o) { return fabric::jellyfish(o.first, o.second, o.seed); })
       .required("--routers", &options->first, "How many")
       .required("--degree", &options->second, "Links at each")
       .option("--seed", &options->seed, "Chooses the graph");
-  family("fattree", "Three levels, with 5k^2/4 routers",
+  family("fattree", "--k 8", "Three levels, with 5k^2/4 routers",
          [](Options o) { return fabric::fat_tree(o.first, o.oversubscription); })
       .required("--k", &options->first, "An even number of ports")
       .option("--oversubscription", &options->oversubscription,
               "An edge router's endpoints for each of its uplinks (default: 1)");
-  family("complete", "Every router joined to every other", [](Options o) {
+  family("complete", "--routers 16", "Every router joined to every other", [](Options o) {
     return fabric::complete_graph(o.first);
   }).required("-n,--routers", &options->first, "How many");
 }
@@ -157,7 +159,9 @@ void add_fabric_design(Command& fabric) {
 
   Command cost = fabric.subcommand("cost", "Price a topology's routers and cables");
   options->input.add_options(cost);
-  cost.option("--prices", &options->prices, prices_help).action(options, price_design);
+  cost.option("--prices", &options->prices, prices_help)
+      .example("interlock fabric cost slimfly.json --prices prices.yaml")
+      .action(options, price_design);
 }
 
 }  // namespace interlock::cli

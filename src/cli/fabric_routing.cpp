@@ -58,8 +58,10 @@ int route_fabric(const RoutingOptions& options, const Console& console) {
   const fabric::Graph graph(topology);
   const std::optional<double> rho =
       random ? std::optional(options.rho.value_or(fabric::kDefaultRho)) : std::nullopt;
-  return report_layers(topology, graph, make_layers(topology, graph, options.layers, rho, options.seed),
-                       options.output, console);
+  const int status = report_layers(
+      topology, graph, make_layers(topology, graph, options.layers, rho, options.seed), options.output, console);
+  if (!options.output && !console.json) say("The tables were not saved; -o FILE does that.");
+  return status;
 }
 
 int check_routes(const RoutingOptions& options, const Console& console) {
@@ -135,16 +137,19 @@ void add_fabric_routing(Command& fabric) {
               "The share of router pairs that should have three disjoint paths (default: 0.97)")
       .option("--most-layers", &options->most_layers, "Try up to this many (default: 16)")
       .option("--seed", &options->seed, "As for `fabric route`")
+      .example("interlock fabric sweep slimfly.json --target 0.99")
       .action(options, sweep_fabric);
 
   const std::string routes_help = "A file from `fabric route`";
   fabric.subcommand("check", "Check that every layer is loop-free and complete")
       .required("ROUTES", &options->input.file, routes_help)
+      .example("interlock fabric check routes.json")
       .action(options, check_routes);
   fabric.subcommand("path", "Show the path between two routers in each layer")
       .required("ROUTES", &options->input.file, routes_help)
       .required("FROM", &options->from, "A router")
       .required("TO", &options->to, "Another")
+      .example("interlock fabric path routes.json r000 r721")
       .action(options, show_paths);
 }
 

@@ -119,7 +119,7 @@ void prepare_outputs(const SimulationOptions& options) {
   if (error) reject("cannot make the folder {}: {}", *options.plots, error.message());
   for (const auto& file : {options.flows_csv, options.links_csv}) {
     if (file && !is_directory(std::filesystem::absolute(*file).parent_path()))
-      reject("cannot write {}: there is no such folder", *file);
+      reject("cannot write {}: its folder does not exist", *file);
   }
 }
 

@@ -135,7 +135,7 @@ void add_import_command(Command& inventory) {
               "The name by which later imports know this source (default: its path)")
       .option("--token-file", &options->token_file,
               "A file that holds the NetBox token (default: $NETBOX_TOKEN)")
-      .option("--lock-timeout", &options->lock_timeout, "Seconds to wait for a lock (default 900)")
+      .option("--lock-timeout", &options->lock_timeout, "Seconds to wait for a lock (default: 900)")
       .example("interlock inventory import lab.clab.yml")
       .example("interlock inventory import --dry-run --prune ../ansible/inventory")
       .example(

@@ -103,6 +103,7 @@ void add_lab_commands(Command& root) {
 
   lab.subcommand("down",
                  "End the lab, or what a crash left of it, and restore the devices' connection settings")
+      .example("interlock lab down")
       .action(lab_down);
 
   const auto exec = std::make_shared<LabExecOptions>();
@@ -120,6 +121,7 @@ void add_lab_commands(Command& root) {
   lab.subcommand("connect", "Hand ssh a connection to a device; the lab's ssh_config uses this")
       .required("HOST", &tunnel->host, "The device's host name in the lab")
       .option("PORT", &tunnel->port, "The port on its loopback")
+      .example("ssh -o ProxyUseFdpass=yes -o 'ProxyCommand=interlock lab connect %h %p' leaf1")
       .action(tunnel, lab_connect);
 }
 

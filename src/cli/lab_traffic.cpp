@@ -107,7 +107,7 @@ void add_lab_traffic_command(Command& lab) {
   lab.subcommand("traffic", "Send UDP across the lab, and measure its rate and loss over time")
       .option("DEVICES", &options->ends,
               "Senders and receivers, in pairs (default: each host to a distant one)")
-      .option("--seconds,--duration", &options->seconds, "How long to send (default: 10)")
+      .option("--seconds", &options->seconds, "How long to send (default: 10)")
       .option("--rate", &options->rate, "Packets a second for each pair (default: 200)")
       .option("--flows", &options->flows, "Source ports for each pair, for ECMP to spread (default: 16)")
       .option("--size", &options->size, "Bytes of payload (default: 200)")

@@ -68,7 +68,13 @@ std::string cost_plot(const p4::Analysis& analysis, const P4Options& options) {
   return to_svg(chart);
 }
 
+void check_question(const p4::Question& question) {
+  if ((question.frame_bytes || question.clock) && !question.line_rate)
+    reject("--frame-size and --clock go with --line-rate");
+}
+
 int cost_p4(const P4Options& options, const Console& console) {
+  check_question(options.question);
   const p4::Program program(options.input(options.file));
   const p4::Analysis analysis(program, options.question);
   const Json report = analysis.report();
@@ -79,6 +85,7 @@ int cost_p4(const P4Options& options, const Console& console) {
 }
 
 int diff_p4(const P4Options& options, const Console& console) {
+  check_question(options.question);
   const auto report_on = [&](const std::string& file, bool lenient) {
     p4::Question question = options.question;
     question.lenient = lenient;

@@ -200,13 +200,13 @@ Command on_task(Command command, PlanOptions& options) {
 
 Command solving(Command command, PlanOptions& options) {
   return on_task(command, options)
-      .option("--time-limit", &options.solving.time_limit, "Seconds to search for (default 60)");
+      .option("--time-limit", &options.solving.time_limit, "Seconds to search for (default: 60)");
 }
 
 Command running(Command command, PlanOptions& options) {
   return solving(command, options)
-      .option("--replans", &options.replans, "How often to plan again after a failure (default 3)")
-      .option("--lock-timeout", &options.lock_timeout, "Seconds to wait for a lock or a rule (default 900)");
+      .option("--replans", &options.replans, "How often to plan again after a failure (default: 3)")
+      .option("--lock-timeout", &options.lock_timeout, "Seconds to wait for a lock or a rule (default: 900)");
 }
 
 }  // namespace
@@ -234,7 +234,7 @@ void add_plan_commands(Command& root) {
       .example("interlock plan apply --expect plan.json upgrade.sfp")
       .action(options, apply_task);
   running(plan.subcommand("watch", "Apply the task again and again, to correct drift"), *options)
-      .option("--interval", &options->interval, "Seconds between rounds (default 60)")
+      .option("--interval", &options->interval, "Seconds between rounds (default: 60)")
       .option("--rounds", &options->rounds, "Stop after this many (default: at Ctrl-C)")
       .example("interlock plan watch --interval 300 services.sfp")
       .action(options, watch_task);

@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "cli/commands.hpp"
+#include "cli/outline.hpp"
 
 namespace interlock::cli {
 namespace {
@@ -53,17 +54,85 @@ int report_failure(const Console& console, Error::Kind kind, const std::string& 
   return exit_status(kind);
 }
 
-// CLI11 reports a misspelt command as a missing one.
-std::string usage_fault(const CLI::App& root, const CLI::ParseError& error) {
+Outline::Option outline_of(const CLI::Option& option) {
+  Outline::Option own = {.help = option.get_description()};
+  for (const std::string& name : option.get_snames()) own.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) own.names.push_back("--" + name);
+  if (own.names.empty()) own.names = {option.get_name(true)};
+  if (option.get_items_expected_max() == 0) return own;
+  const std::string type = option.get_type_name();  // Such as "INT" or "TEXT:{hold,rollback}".
+  own.value = type == "INT" ? "N" : type == "FLOAT" ? "NUMBER" : "TEXT";
+  if (const std::size_t list = type.find('{'); list != std::string::npos) {
+    own.choices = CLI::detail::split(type.substr(list + 1, type.size() - list - 2), ',');
+    own.value = fmt::to_string(fmt::join(own.choices, "|"));
+  }
+  return own;
+}
+
+Outline outline_of(const CLI::App& app) {
+  Outline outline = {app.get_name(), app.get_description(), "[OPTIONS]"};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr() && app.get_parent() != nullptr) continue;
+    const Outline::Option& own = outline.options.emplace_back(outline_of(*option));
+    if (own.positional()) {
+      const std::string word = own.names[0] + (option->get_expected_max() > 1 ? "..." : "");
+      outline.usage += option->get_required() ? " " + word : " [" + word + "]";
+    } else if (option->get_required()) {
+      outline.usage += fmt::format(" {} {}", own.names.back(), own.value);
+    }
+  }
+  if (!app.get_footer().empty()) outline.examples = CLI::detail::split(app.get_footer(), '\n');
+  for (const CLI::App* command : app.get_subcommands({})) outline.commands.push_back(outline_of(*command));
+  if (!outline.commands.empty()) outline.usage += " COMMAND";
+  return outline;
+}
+
+// The command that the arguments have named so far, under all its words.
+Outline reached_command(const CLI::App& root) {
   const CLI::App* app = &root;
-  std::string path = "interlock";
+  std::string words = root.get_name();
   while (!app->get_subcommands().empty()) {
     app = app->get_subcommands().front();
-    path += " " + app->get_name();
+    words += " " + app->get_name();
   }
+  Outline outline = outline_of(*app);
+  outline.name = words;
+  return outline;
+}
+
+// CLI11 reports a misspelt command as a missing one, and a missing one without the choices.
+std::string usage_fault(const CLI::App& root, const CLI::ParseError& error) {
+  const Outline command = reached_command(root);
   const std::vector<std::string> unknown = root.remaining(true);
-  return fmt::format("{}; see `{} --help`",
-                     unknown.empty() ? error.what() : "unknown command or argument " + unknown.front(), path);
+  std::string fault = error.what();
+  if (!unknown.empty()) {
+    fault = describe_unknown(command, without_mark(unknown.front()));
+  } else if (!command.commands.empty() && error.get_name() == "RequiredError") {
+    fault = "a command must follow: " + command_names(command);
+  } else if (constexpr std::string_view kLead = "Could not convert: "; fault.starts_with(kLead)) {
+    fault = fault.substr(kLead.size()) + " is not a value of the right kind";
+  }
+  return fmt::format("{}; see `{} --help`", fault, command.name);
+}
+
+void add_help_commands(Command& root, const CLI::App& app) {
+  const auto shell = std::make_shared<std::string>("bash");
+  root.subcommand("completion", "Print the script by which a shell completes these commands")
+      .choice("SHELL", shell.get(), {"bash", "zsh", "fish"}, "Which one (default: bash)")
+      .example("source <(interlock completion bash)")
+      .example("interlock completion fish | source")
+      .action([shell](const Console& console) {
+        const std::string script(completion_script(*shell));
+        console.result({{"script", script}}, [&] { return script; });
+        return kDone;
+      });
+  root.subcommand("manual", "Print the man page")
+      .example("interlock manual | man -l -")
+      .action([&app](const Console& console) {
+        const std::string page = manual_page(outline_of(app), INTERLOCK_VERSION);
+        console.result({{"page", page}}, [&] { return page; });
+        return kDone;
+      });
 }
 
 // The words after `run FILE` are the script's, from "--" or from the first option that is not Interlock's
@@ -117,8 +186,8 @@ Command& Command::options_first() {
 }
 
 Command& Command::example(const std::string& line) {
-  std::string footer = app_->get_footer();
-  app_->footer(fmt::format("{}\n  {}", footer.empty() ? "Examples:" : footer, line));
+  const std::string earlier = app_->get_footer();
+  app_->footer(earlier.empty() ? line : earlier + "\n" + line);
   return *this;
 }
 
@@ -133,7 +202,8 @@ int run_program(int argc, char** argv) {
   Command::Action chosen;
   CLI::App app("Interlock runs changes to a network as transactions.", "interlock");
   app.fallthrough();
-  app.set_version_flag("--version", "interlock " INTERLOCK_VERSION);
+  app.set_help_flag("-h,--help", "Describe the command, with examples");
+  app.set_version_flag("--version", "interlock " INTERLOCK_VERSION, "Print the version");
   Command root(app, chosen);
   root.option("-C", &console.folder, "The workspace (default: the current folder, or one above it)")
       .option("--json", &console.json, "Print one JSON document, on failure too")
@@ -158,11 +228,24 @@ int run_program(int argc, char** argv) {
   add_plan_commands(root);
   add_p4_commands(root);
   add_fabric_commands(root);
+  add_help_commands(root, app);
   try {
-    parse_words(app, {argv + 1, argv + argc});
+    std::vector<std::string> words(argv + 1, argv + argc);
+    if (!words.empty() && words[0] == "__complete") {
+      print(completions(outline_of(app), std::span(words).subspan(1)));
+      return kDone;
+    }
+    if (!words.empty() && words[0] == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
+    parse_words(app, std::move(words));
     return chosen(console);
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
+  } catch (const CLI::CallForHelp&) {
+    std::fputs(help_text(reached_command(app)).c_str(), stdout);
+    return kDone;
+  } catch (const CLI::Success& version) {
+    return app.exit(version);
   } catch (const CLI::ParseError& error) {
     console.json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
     return report_failure(console, Error::Kind::input, usage_fault(app, error));

@@ -170,9 +170,9 @@ void add_run_commands(Command& root) {
               "Wait for a person (the default), or roll back")
       .option("--detach", &run->detach, "Return once the task has begun, and let it outlive the terminal")
       .option("--lease", &run->lease,
-              "Seconds until a team's server gives up a task that it hears nothing of (default 60)")
+              "Seconds until a team's server gives up a task that it hears nothing of (default: 60)")
       .option("--urgent", &run->urgent, "Go ahead of other waiting tasks")
-      .option("--lock-timeout", &run->lock_timeout, "Seconds to wait for a lock (default 900)")
+      .option("--lock-timeout", &run->lock_timeout, "Seconds to wait for a lock (default: 900)")
       .option("--failure-budget", &run->failure_budget, "Go on without up to this many devices that fail")
       .option("--each", &run->each, "Make one task for each batch of this many devices")
       .option("--over", &run->over,

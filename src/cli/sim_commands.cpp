@@ -41,7 +41,9 @@ int plant_fault(const SimOptions& options, const Console& console) {
   if (options.delay) fields["delay"] = *options.delay;
   const Json answer = connect(console).post(options.path("/faults"), fields);
   console.result(answer, [&] {
-    return fmt::format("The next {} of {} on {} will {}.\n", count_of(options.times, "call"),
+    if (options.times == 0)
+      return fmt::format("{} on {} works again.\n", plain(answer["function"]), options.device);
+    return fmt::format("The next {} of {} on {} will {}.\n", options.times == 1 ? "call" : count_of(options.times, "call"),
                        plain(answer["function"]), options.device,
                        options.delay ? fmt::format("take {} s", *options.delay) : "fail");
   });
@@ -59,7 +61,7 @@ void add_sim_commands(Command& root) {
   const auto on_function = [&](const std::string& name, const std::string& summary) {
     return on_device(name, summary)
         .required("FUNCTION", &options->function, "A device function")
-        .option("--times", &options->times, "How many calls (default 1; 0 takes the fault away)");
+        .option("--times", &options->times, "How many calls (default: 1; 0 takes the fault away)");
   };
   on_device("show", "Show a device's own state and the calls that it has had")
       .example("interlock sim show spine1")

@@ -121,6 +121,7 @@ void add_task_commands(Command& root) {
       .action(options, cancel_task);
 
   root.subcommand("locks", "Show who holds and who waits, in the tree of regions")
+      .example("interlock locks")
       .action([](const Console& console) {
         print_answer(console, connect(console).get_text("/locks"), describe_locks);
         return kDone;

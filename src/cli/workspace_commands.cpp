@@ -109,8 +109,8 @@ void add_workspace_commands(Command& root) {
       .example("interlock init network --sim")
       .action(options, init_workspace);
   root.subcommand("status", "Show the server, starting it if need be, and the open tasks")
-      .action(show_status);
-  root.subcommand("stop", "Stop the server; tasks that are running end aborted or held").action(stop_server);
+      .example("interlock -C /srv/network status").action(show_status);
+  root.subcommand("stop", "Stop the server; tasks that are running end aborted or held").example("interlock stop").action(stop_server);
   root.subcommand("serve", "Run the server in the foreground; other commands start one by themselves")
       .option("--listen", &options->listen,
               "Also take tokens on TCP, at HOST:PORT; a bare PORT is on loopback")
