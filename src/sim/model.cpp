@@ -99,15 +99,26 @@ State push_patch(const device::Job& job, const network::Record& record, const St
                                       part(record.notes, "config")));
 }
 
+// The device then shows the attributes that name its software, as it would after a push.
+State upgrade_patch(const device::Job& job, const network::Record& record, const State& state) {
+  State patch;
+  patch.set("version", to_text(job.arguments.value("version", record.attributes.get("firmware"))));
+  const Json program = job.arguments.value("p4_program", record.attributes.get("p4_program"));
+  if (!program.is_null()) patch.set("p4_program", to_text(program));
+  Attributes shown = mapping(state, "attributes");
+  for (const char* name : {"firmware", "p4_program"}) {
+    if (const auto value = record.attributes.find(name)) shown.set(name, *value);
+  }
+  if (!shown.empty()) patch.set("attributes", shown.text());
+  return patch;
+}
+
 State patch_for(const device::Job& job, const network::Record& record, const State& state) {
   const device::Function& function = job.function;
   if (function.name == "push" || function.name == "sync_to") return push_patch(job, record, state);
+  if (function.name == "upgrade") return upgrade_patch(job, record, state);
   State patch;
-  if (function.name == "upgrade") {
-    patch.set("version", to_text(job.arguments.value("version", record.attributes.get("firmware"))));
-    const Json program = job.arguments.value("p4_program", record.attributes.get("p4_program"));
-    if (!program.is_null()) patch.set("p4_program", to_text(program));
-  } else if (function.kind == Kind::drain || function.kind == Kind::undrain) {
+  if (function.kind == Kind::drain || function.kind == Kind::undrain) {
     patch.set("drained", function.kind == Kind::drain ? "true" : "null");
   } else if (function.kind == Kind::unprepare) {
     patch.set("f_" + function.undo, "null");
