@@ -6,17 +6,28 @@ option(INTERLOCK_TESTS "Build the tests and benchmarks" OFF)
 include(cmake/toolchain.cmake)
 include(cmake/folders.cmake)
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(fmt REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
 
 # The program finds its Python package at ../share/interlock/python, in the build tree as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/interlock)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/share/interlock/python SYMBOLIC)
 
 add_precompiled_headers(common_headers)
+
+# What the C++ API, interlock::client, is made of. Another project that includes this one gets only these.
+set(api_folders base http workspace client)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  foreach(folder IN LISTS api_folders)
+    add_subdirectory(src/${folder})
+  endforeach()
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
 add_folders(src)
+add_subdirectory(packaging)
 
 if(INTERLOCK_TESTS)
   enable_testing()

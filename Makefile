@@ -7,7 +7,7 @@ CXX_FILES = $(shell find $(CXX_FOLDERS) -name '*.[ch]pp')
 
 export INTERLOCK := $(abspath $(BUILD)/bin/interlock)
 
-.PHONY: build demo test bench lint format clean
+.PHONY: build demo test package test-packages bench lint format clean
 
 build:
 	@tools/install-packages build
@@ -23,6 +23,19 @@ test:
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
 	$(PYTHON) -m pytest
+
+# The wheel is built from a copy, since setuptools writes beside its sources.
+PACKAGES := $(abspath build/packages)
+package: build
+	@tools/install-packages package
+	rm -rf $(PACKAGES) build/wheel
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(PACKAGES)
+	mkdir build/wheel && cp -R pyproject.toml README.md LICENSE python build/wheel
+	$(PYTHON) -m build --wheel --no-isolation --outdir $(PACKAGES) build/wheel
+	rm -rf build/wheel $(PACKAGES)/_CPack_Packages
+
+test-packages: package
+	INTERLOCK_PACKAGES=$(PACKAGES) $(PYTHON) -m pytest tests/packages
 
 # BENCH narrows the run to one subject, as in `make bench BENCH=task`.
 BENCH ?= *

@@ -5,12 +5,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # GCC 12 reports -Wrestrict falsely inside std::string (GCC bug 105329).
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-restrict)
-add_link_options(-fuse-ld=mold -Wl,--as-needed)
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-restrict)
+  add_link_options(-fuse-ld=mold -Wl,--as-needed)
+endif()
 
 # Relative paths let checkouts in different folders share one cache.
 find_program(CCACHE ccache)
-if(CCACHE)
+if(CCACHE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
   add_compile_options(-fpch-preprocess)
