@@ -6,10 +6,12 @@ import re
 
 import pytest
 from commands import unknown_words
+from netconfd import Netconfd
 from pages import PAGES, ROOT, Block, blocks
 
 SIMULATED = "interlock init net --sim; cd net\n"
-IMPORTED = SIMULATED + "python3 ../examples/demo/fat_tree.py 8 > a.clab.yml; interlock inventory import a.clab.yml\n"
+IMPORTED = SIMULATED + "python3 ../examples/demo/fat_tree.py 8 > a.yml; interlock inventory import a.yml\n"
+SERVICES = "cd examples/services; interlock init . --sim; interlock inventory import inventory.csv\n"
 ANSIBLE = "mkdir ansible; printf '[DC1]\\ndc1-leaf1a firmware=9.1\\n' > ansible/inventory\n"
 
 # What a page takes for granted, and the words that mark its blocks that cannot run here.
@@ -25,6 +27,7 @@ OFFLINE = {
     "docs/planning.md": ("", None),
     "docs/regions.md": ("", None),
     "docs/scheduling.md": (IMPORTED, None),
+    "docs/services.md": (SERVICES, None),
     "examples/p4/README.md": ("cd examples/p4\n", "lab up"),
     "examples/services/README.md": ("cd examples/services\n", None),
 }
@@ -52,6 +55,22 @@ def test_a_page_about_your_own_devices_runs_on_simulated_ones(reader, page):
     [first] = shell_blocks(page)
     assert "interlock init net " in first.text
     assert "committed" in reader.follow([Block("sh", first.text.replace("init net ", "init net --sim "))])
+
+
+def test_the_netconf_page_runs_on_two_servers(reader):
+    servers = Netconfd(*[["--module=ietf-interfaces", "--module=iana-if-type"]] * 2)
+    try:
+        [block] = shell_blocks("docs/netconf.md")
+        columns = re.search("^name,(.*)", block.text, re.MULTILINE)[1].split(",")
+        rows = [",".join(str(servers.sshd.settings(index, driver="netconf")[name]) for name in columns)
+                for index in range(2)]
+        text, count = re.subn(r"^r(\d),netconf,.*", lambda row: f"r{row[1]},{rows.pop(0)}",
+                              block.text, flags=re.MULTILINE)
+        assert count == 2
+        reader.follow([Block("sh", text)])
+        assert [servers.values(index, "description") for index in range(2)] == [["uplink"]] * 2
+    finally:
+        servers.close()
 
 
 def test_the_first_task_runs(reader):

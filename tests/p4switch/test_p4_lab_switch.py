@@ -92,6 +92,26 @@ def test_a_program_is_replaced_in_line_under_traffic(lab):
     wait_until(lambda: reaches(lab, address["r1"]), "the router to have its port back")
 
 
+def test_the_lab_starts_a_routers_switch_at_each_boot(lab):
+    lab.write("no_ping.stf", "add denied protocol:1 drop()")
+    lab.add_devices({"host1": {}, "r1": {}}, [("host1", "eth1", "r1", "eth1")])
+    assert "p4_program" in lab.cli("lab", "up", "--p4", "--bare", status=2).stderr
+    lab.run("Network('r1').set('p4_program', 'missing.p4')")
+    assert "missing.p4" in lab.cli("lab", "up", "--p4", "--bare", status=1).stderr
+    lab.run("Network('r1').set('p4_program', 'filter.p4')")
+    lab.cli("lab", "up", "--p4", "--bare")
+    lab.shell("r1", "touch /run/first; reboot", status=None)
+    booted = "lab", "exec", "r1", "test", "!", "-e", "/run/first"
+    wait_until(lambda: lab.cli(*booted, status=None).returncode == 0, "r1 to boot")
+    for number, name in enumerate(["host1", "r1"], 1):
+        lab.shell(name, f"ip address add 192.0.2.{number}/24 dev eth1")
+    wait_until(lambda: reaches(lab, "192.0.2.2"), "the switch to forward")
+    lab.run("r1 = Network('r1'); r1.set('p4_entries', 'no_ping.stf'); r1.apply(f_upgrade)")
+    assert not reaches(lab, "192.0.2.2")
+    lab.cli("lab", "down")
+    assert "p4_socket" not in lab.attributes()["r1"]
+
+
 def test_a_switch_alone_forwards_by_the_program_that_its_driver_loads(lab):
     lab.add_devices(
         {"host1": {}, "host2": {}, "r1": {}},

@@ -95,8 +95,8 @@ def test_dpkg_installs_and_removes_the_deb(tmp_path):
         mount -n -t tmpfs layers layers
         mount -n -t tmpfs run /run
         for top in etc usr var; do
-          mkdir layers/$top layers/$top.work
-          mount -n -t overlay -o lowerdir=/$top,upperdir=$PWD/layers/$top,workdir=$PWD/layers/$top.work top /$top
+          layer=$PWD/layers/$top; mkdir $layer $layer.work
+          mount -n -t overlay -o lowerdir=/$top,upperdir=$layer,workdir=$layer.work top /$top
         done
         dpkg --path-include '*' --install "$0" >&2
         interlock init net --sim >&2

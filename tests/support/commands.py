@@ -14,7 +14,7 @@ class Command(NamedTuple):
 
 
 def interlock(*words):
-    return subprocess.run([os.environ["INTERLOCK"], *words], text=True, check=True, capture_output=True).stdout
+    return subprocess.check_output([os.environ["INTERLOCK"], *words], text=True)
 
 
 @functools.cache

@@ -48,10 +48,12 @@ class Reader:
         """Runs blocks in one shell, and returns all that they printed."""
         script, expected = "", {}
         for language, text in chosen:
-            text = text.replace("/tmp/", f"{self.home}/")
+            text = re.sub(r"(?<= )/tmp/", f"{self.home}/", text)
             if language == "sh":
                 script += _with_statuses(text)
-            for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text * (language == "console"), re.M):
+            if language != "console":
+                continue
+            for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
                 saved = self.home / f"output{len(expected)}"
                 expected[saved] = command, shown.splitlines()
                 script += f"{{\n{_with_statuses(command)}\n}} > {saved} 2>&1\n"
@@ -69,9 +71,9 @@ class Reader:
         path = f"{Path(os.environ['INTERLOCK']).parent}:{os.environ['PATH']}"
         with open(self.home / "log", "w") as log:
             shell = subprocess.Popen(
-                ["bash", "-ec", "trap 'echo \"FAILED: $BASH_COMMAND\"' ERR\n" + script], cwd=self.home / folder,
-                env={**os.environ, "HOME": str(self.home), "PATH": path}, stdin=subprocess.DEVNULL, stdout=log,
-                stderr=log, start_new_session=True)
+                ["bash", "-ec", "trap 'echo \"FAILED: $BASH_COMMAND\"' ERR\n" + script],
+                cwd=self.home / folder, env={**os.environ, "HOME": str(self.home), "PATH": path},
+                stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
         try:
             return shell.wait(timeout)
         except subprocess.TimeoutExpired:
