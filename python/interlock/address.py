@@ -15,10 +15,10 @@ class Address:
     def __init__(self, workspace: str, server: str | None = None, token: str | None = None,
                  ca: str | None = None) -> None:
         self.workspace = workspace
-        named = server or os.environ.get("INTERLOCK_SERVER", "")
+        named = server or os.environ.get("INTERLOCK_SERVER") or ""
         self.servers = [] if named == "local" else named.replace(",", " ").split()
         self.ca = ca or os.environ.get("INTERLOCK_CA") or None
-        self._token = token or os.environ.get("INTERLOCK_TOKEN", "")
+        self._token = token or os.environ.get("INTERLOCK_TOKEN") or ""
         self._insists_on_local = named == "local"
 
     def authorization(self) -> str:
@@ -64,7 +64,7 @@ class Address:
 
         try:
             parts = urlsplit(url)
-            port = parts.port or {"http": 80, "https": 443}.get(parts.scheme)
+            port = parts.port or (443 if parts.scheme == "https" else 80)
         except ValueError as error:
             raise BadInput(f"{url} is not a server's address: {error}") from None
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
