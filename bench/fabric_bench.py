@@ -3,27 +3,16 @@
 import json
 import os
 import random
-import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import PROGRAM, command
+from harness import PROGRAM, command, measure
 
 CORPUS = os.environ.get("INTERLOCK_CORPUS") and os.path.abspath(os.environ["INTERLOCK_CORPUS"])
 
 
-def measure(*arguments: object) -> tuple[float, float, bytes]:
-    """A program's CPU seconds, peak megabytes and output."""
-    with subprocess.Popen([*map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-        assert child.stdout
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, arguments
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
-
-
 def report(what: str, words: str, target: str = "") -> tuple[float, float]:
-    seconds, megabytes, output = measure(PROGRAM, "--json", "fabric", *words.split())
+    _, seconds, megabytes, output = measure(PROGRAM, "--json", "fabric", *words.split())
     result = json.loads(output)
     figures = f"{seconds:.2f} s, {megabytes:.0f} MB"
     if "packets" in result:
@@ -59,7 +48,7 @@ def main() -> None:
         seconds, megabytes = report("1,024 flows of 2 MB on a fat tree", f"simulate k16 --traffic {matrix}",
                                     "20 times as fast as htsim, in half its memory")
         if "HTSIM_NDP" in os.environ:
-            theirs, their_megabytes, _ = measure(
+            _, theirs, their_megabytes, _ = measure(
                 os.environ["HTSIM_NDP"], "-tm", matrix,
                 *"-nodes 1024 -tiers 3 -mtu 4000 -q 35 -cwnd 50 -linkspeed 100000 -hop_latency 1".split(),
                 *"-switch_latency 0 -strat perm -seed 13 -end 400".split())

@@ -1,16 +1,19 @@
-"""What the benchmark scripts share: the program under test, and throwaway workspaces."""
+"""What the benchmark scripts share: the program under test, throwaway workspaces, and timers."""
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 PROGRAM = os.environ["INTERLOCK"]
+FLEET = 141_312
 # Scripts then run under the same Python as the peers do, and not through a version manager's wrapper.
 os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
 
@@ -28,6 +31,39 @@ def scratch_workspace(simulated: bool = True) -> Iterator[Path]:
             yield Path(folder)
         finally:
             command("-C", folder, "stop")
+
+
+def median_ms(work: Callable[[], object], runs: int) -> float:
+    times = []
+    for _ in range(runs):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times) * 1000
+
+
+def import_fleet(workspace: Path, size: int) -> list[str]:
+    names = [f"dc{i // 8832}.pod{i // 92 % 96}.sw{i % 92}" for i in range(size)]
+    rows = (f"{name},10.{i >> 16}.{i >> 8 & 255}.{i & 255},eos,tor,9.1,1500\n"
+            for i, name in enumerate(names))
+    (workspace / "fleet.csv").write_text("name,address,platform,role,firmware,mtu\n" + "".join(rows))
+    command("-C", workspace, "inventory", "import", workspace / "fleet.csv")
+    return names
+
+
+def measure(*arguments: object, statuses: tuple[int, ...] = (0,)) -> tuple[float, float, float, bytes]:
+    """A program's seconds, processor seconds, peak megabytes and output.
+
+    The peak is an upper bound, since a child starts with this process's.
+    """
+    began = time.perf_counter()
+    with subprocess.Popen([*map(str, arguments)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        assert child.stdout
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    assert child.returncode in statuses, (arguments, output[-1000:])
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
 
 
 def cpu_seconds(pid: int) -> float:

@@ -1,18 +1,28 @@
-"""Imports a large fleet from each kind of file, and lists a pod of it."""
+"""Imports a large fleet from each kind of file, and lists a pod of it.
+
+$NORNIR may name a Python that has Nornir, and $ANSIBLE_INVENTORY_PROGRAM ansible-inventory, to run beside it.
+"""
 
 import json
 import os
 import statistics
-import subprocess
-import sys
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import PROGRAM, command, cpu_seconds, peak_megabytes, scratch_workspace
+from harness import FLEET, PROGRAM, command, cpu_seconds, measure, peak_megabytes, scratch_workspace
 
-FLEET = 141_312
 POD = r"dc1\.pod3\..*"
+
+NORNIR_JOB = """
+import os, sys, time
+from nornir import InitNornir
+os.chdir(sys.argv[1])
+nornir = InitNornir(logging={"enabled": False})
+began = time.perf_counter()
+nornir.run(lambda task: None)
+print(time.perf_counter() - began, flush=True)
+os._exit(0)
+"""
 
 
 def hosts(size: int) -> Iterator[tuple[str, str, str, int]]:
@@ -59,21 +69,10 @@ def write_netbox(folder: Path, size: int) -> Path:
     return folder / "devices.json"
 
 
-def run_timed(workspace: Path, *arguments: object) -> tuple[float, float, float]:
-    """The command's seconds, its processor seconds, and its peak megabytes."""
-    began = time.perf_counter()
-    child = subprocess.Popen([PROGRAM, "-C", workspace, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        sys.exit(f"{arguments} failed")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def time_import(workspace: Path, source: Path, label: str, target: str = "") -> float:
     server = command("-C", workspace, "status")["pid"]
     before = cpu_seconds(server)
-    seconds, cpu, megabytes = run_timed(workspace, "inventory", "import", source)
+    seconds, cpu, megabytes, _ = measure(PROGRAM, "-C", workspace, "inventory", "import", source)
     cpu += cpu_seconds(server) - before
     print(f"{label}: {seconds:.2f} s ({cpu:.2f} s of CPU), peak {megabytes:.0f} MB "
           f"in the command and then {peak_megabytes(server):.0f} MB in the server{target}")
@@ -85,14 +84,26 @@ def time_listing(workspace: Path) -> None:
         times = []
         for _ in range(runs):
             prepare()
-            times.append(run_timed(workspace, "--json", "inventory", "list", POD)[0])
+            times.append(measure(PROGRAM, "-C", workspace, "--json", "inventory", "list", POD)[0])
         return statistics.median(times) * 1000
 
     print(f"  listing one pod: {median_ms(lambda: None, 21):.1f} ms with the server up (target 30), "
           f"{median_ms(lambda: command('-C', workspace, 'stop'), 5):.0f} ms from cold (target 500)")
     for form in "json", "csv", "ansible", "nornir":
-        seconds = run_timed(workspace, "inventory", "export", "--format", form, "-o", workspace / form)[0]
+        seconds, *_ = measure(PROGRAM, "-C", workspace, "inventory", "export", "--format", form,
+                              "-o", workspace / form)
         print(f"  exporting all as {form}: {seconds:.2f} s")
+
+
+def time_peers(workspace: Path) -> None:
+    if python := os.environ.get("NORNIR"):
+        load, _, megabytes, output = measure(python, "-c", NORNIR_JOB, write_nornir(workspace, FLEET).parent)
+        no_op = float(output)
+        print(f"Nornir: {load - no_op:.1f} s to load {FLEET:,} hosts, {no_op:.1f} s for a task that does "
+              f"nothing on all, {megabytes:.0f} MB")
+    if program := os.environ.get("ANSIBLE_INVENTORY_PROGRAM"):
+        seconds, _, megabytes, _ = measure(program, "-i", write_ansible(workspace, FLEET), "--graph")
+        print(f"Ansible: {seconds:.1f} s to load and list {FLEET:,} hosts, {megabytes:.0f} MB")
 
 
 def main() -> None:
@@ -108,6 +119,9 @@ def main() -> None:
     for label, write in ("Ansible INI", write_ansible), ("CSV", write_csv), ("NetBox JSON", write_netbox):
         with scratch_workspace() as workspace:
             time_import(workspace, write(workspace, FLEET), f"{label}, {FLEET:,} hosts")
+    with scratch_workspace() as workspace:
+        time_import(workspace, write_nornir(workspace, 10 * FLEET), f"Nornir, {10 * FLEET:,} hosts")
+        time_peers(workspace)
 
 
 if __name__ == "__main__":

@@ -3,27 +3,17 @@
 import os
 import random
 import struct
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from harness import PROGRAM
+from harness import PROGRAM, measure
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples" / "p4"
 
 
-def measure(*arguments: object, runs: int = 7) -> tuple[float, float, float]:
+def median_run(*arguments: object, runs: int = 7) -> tuple[float, float, float]:
     """The seconds, processor seconds and peak megabytes of a command's median run."""
-    samples = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        child = subprocess.Popen([PROGRAM, "p4", *map(str, arguments)], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        assert child.returncode in (0, 1), arguments
-        samples.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return sorted(samples)[runs // 2]
+    return sorted(measure(PROGRAM, "p4", *arguments, statuses=(0, 1))[:3] for _ in range(runs))[runs // 2]
 
 
 def show(what: str, figures: tuple[float, float, float], target: str = "") -> None:
@@ -52,7 +42,7 @@ def time_capture(folder: Path, packets: int, routes: int) -> None:
     )
     show(
         f"p4 cost, a capture of {packets:,} packets, {routes:,} routes",
-        measure(
+        median_run(
             "cost",
             EXAMPLES / "router.p4",
             "--traffic",
@@ -68,25 +58,26 @@ def time_corpus(corpus: Path) -> None:
     switch = corpus / "large" / "switch" / "switch_p4_16.p4"
     show(
         "p4 cost basic_routing",
-        measure("cost", corpus / "v1model" / "basic_routing-bmv2.p4", "--line-rate", "10G"),
+        median_run("cost", corpus / "v1model" / "basic_routing-bmv2.p4", "--line-rate", "10G"),
         "target 50 ms",
     )
-    show("p4 check switch.p4", measure("check", switch))
-    show("p4 cost switch.p4", measure("cost", switch, "--line-rate", "10G"), "target 1 s, 200 MB")
+    show("p4 check switch.p4", median_run("check", switch))
+    show("p4 cost switch.p4", median_run("cost", switch, "--line-rate", "10G"), "target 1 s, 200 MB")
     show(
         "p4 cost switch.p4, with a budget near its average",
-        measure("cost", switch, "--budget", 20000),
+        median_run("cost", switch, "--budget", 20000),
         "target 1 s, 200 MB",
     )
 
 
 def main() -> None:
-    show("p4 check router.p4", measure("check", EXAMPLES / "router.p4"))
+    show("p4 check router.p4", median_run("check", EXAMPLES / "router.p4"))
     if "INTERLOCK_CORPUS" in os.environ:
         time_corpus(Path(os.environ["INTERLOCK_CORPUS"]) / "data" / "p4")
     # Last, since a child's peak memory starts from that of this process.
     with tempfile.TemporaryDirectory() as folder:
         time_capture(Path(folder), 100_000, 10_000)
+        time_capture(Path(folder), 1_000_000, 100_000)
 
 
 if __name__ == "__main__":

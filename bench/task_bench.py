@@ -2,38 +2,16 @@
 
 import random
 import re
-import statistics
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
-from harness import command, cpu_seconds, peak_megabytes, scratch_workspace
+from harness import FLEET, command, cpu_seconds, import_fleet, median_ms, peak_megabytes, scratch_workspace
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 from interlock import Network, Task, f_push  # noqa: E402
 
-FLEET = 141_312
 ONE_DEVICE = 'one = Network(args); one.set("mtu", one.get("mtu")[one.devices[0]] + 1); one.apply(f_push)'
 ALL_DEVICES = 'fleet = Network(".*"); fleet.set("firmware", args[0]); fleet.apply(f_push)'
-
-
-def median_ms(work: Callable[[], object], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times) * 1000
-
-
-def import_fleet(workspace: Path, size: int) -> list[str]:
-    names = [f"dc{i // 8832}.pod{i // 92 % 96}.sw{i % 92}" for i in range(size)]
-    rows = (f"{name},10.{i >> 16}.{i >> 8 & 255}.{i & 255},eos,tor,9.1,1500\n"
-            for i, name in enumerate(names))
-    (workspace / "fleet.csv").write_text("name,address,platform,role,firmware,mtu\n" + "".join(rows))
-    command("-C", workspace, "inventory", "import", workspace / "fleet.csv")
-    return names
 
 
 def time_one_device(workspace: Path, names: list[str]) -> float:

@@ -1,0 +1,82 @@
+"""The same jobs through the command line, Python and HTTP. bench/task has them through C++.
+
+Words on the command line are the sizes of the fleets.
+"""
+
+import http.client
+import json
+import random
+import re
+import socket
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from harness import command, import_fleet, median_ms, peak_megabytes, scratch_workspace
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
+from interlock import Network, Task  # noqa: E402
+
+# A job's steps on its region: an operation and its attribute or function.
+Steps = list[tuple[str, str]]
+UPGRADE = [("apply", "drain"), ("set", "firmware"), ("apply", "push"), ("apply", "undrain")]
+
+
+def through_python(workspace: Path, pattern: str, steps: Steps) -> None:
+    with Task(workspace):
+        net = Network(pattern)
+        for operation, name in steps:
+            getattr(net, operation)(name, *([random.random()] if operation == "set" else []))
+
+
+def through_command(workspace: Path, pattern: str, steps: Steps) -> None:
+    script = workspace / "job.occam"
+    script.write_text(f"net = Network({pattern!r})\n" + "".join(
+        f"net.{operation}({name!r}{f', {random.random()}' * (operation == 'set')})\n"
+        for operation, name in steps))
+    assert command("-C", workspace, "run", script)["state"] == "committed"
+
+
+def through_http(workspace: Path, pattern: str, steps: Steps) -> None:
+    connection = http.client.HTTPConnection("interlock")
+    connection.sock = socket.socket(socket.AF_UNIX)
+    connection.sock.connect(str(workspace / ".interlock/server.sock"))
+
+    def post(path: str, **fields: Any) -> bytes:
+        connection.request("POST", "/api/v1" + path, json.dumps(fields).encode())
+        response = connection.getresponse()
+        assert response.status == 200, response.read()
+        return response.read()
+
+    task = f"/tasks/{json.loads(post('/tasks'))['id']}"
+    post(f"{task}/regions", pattern=pattern)
+    for operation, name in steps:
+        post(f"{task}/{operation}", region=0, attribute=name, function=name, value=random.random())
+    assert json.loads(post(f"{task}/commit"))["state"] == "committed"
+    connection.close()
+
+
+def time_fleet(size: int) -> None:
+    with scratch_workspace() as workspace:
+        names = import_fleet(workspace, size)
+        whole_runs = 1 if size > 1_000_000 else 3
+        jobs: list[tuple[str, Callable[[], str], Steps, int]] = [
+            ("Get, set and push on one device", lambda: re.escape(random.choice(names)),
+             [("get", "mtu"), ("set", "mtu"), ("apply", "push")], 21),
+            ("Drain, set, push and undrain a pod",
+             lambda: re.escape(random.choice(names).rpartition(".")[0]) + r"\..*", UPGRADE, 11),
+            ("Get on all", lambda: ".*", [("get", "firmware")], whole_runs),
+            ("Set on all", lambda: ".*", [("set", "owner")], whole_runs),
+        ]
+        print(f"{f'Among {size:,} devices, in ms':38}{'command':>10}{'Python':>10}{'HTTP':>10}")
+        for label, region, steps, runs in jobs:
+            times = (median_ms(lambda: through(workspace, region(), steps), runs)
+                     for through in (through_command, through_python, through_http))
+            print(f"  {label:36}" + "".join(f"{time:10.1f}" for time in times), flush=True)
+        print(f"  the server's peak: {peak_megabytes(command('-C', workspace, 'status')['pid']):.0f} MB")
+
+
+if __name__ == "__main__":
+    for word in sys.argv[1:] or ["100", "141312", "1413120"]:
+        time_fleet(int(word))
