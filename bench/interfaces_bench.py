@@ -52,7 +52,8 @@ def through_http(workspace: Path, pattern: str, steps: Steps) -> None:
     task = f"/tasks/{json.loads(post('/tasks'))['id']}"
     post(f"{task}/regions", pattern=pattern)
     for operation, name in steps:
-        post(f"{task}/{operation}", region=0, attribute=name, function=name, value=random.random())
+        fields = {"function": name} if operation == "apply" else {"attribute": name, "value": random.random()}
+        post(f"{task}/{operation}", region=0, **fields)
     assert json.loads(post(f"{task}/commit"))["state"] == "committed"
     connection.close()
 

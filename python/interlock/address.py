@@ -20,13 +20,21 @@ class Address:
         self.ca = ca or os.environ.get("INTERLOCK_CA") or None
         self._token = token or os.environ.get("INTERLOCK_TOKEN") or ""
         self._insists_on_local = named == "local"
+        self._has_own_token = bool(token)
 
     def authorization(self) -> str:
         """The header line. A token that is set for a team's server means nothing to one's own."""
-        words = self._token.split() if self.servers or self._insists_on_local else []
+        words = self._token.split() if self.servers or self._insists_on_local or self._has_own_token else []
         if len(words) > 1:
             raise BadInput("a token is one word, such as `interlock token create` prints")
         return f"Authorization: Bearer {words[0]}\r\n" if words else ""
+
+    def is_surely_local(self) -> bool:
+        """Whether there is no need to ask the command, which is slow, what interlock.yaml names."""
+        if self._insists_on_local:
+            return True
+        with open(os.path.join(self.workspace, "interlock.yaml"), "rb") as settings:
+            return not any(b"server" in line.partition(b"#")[0] for line in settings)
 
     def ask_command(self) -> None:
         """Has the `interlock` command find the workspace, and start its server or name the team's."""

@@ -30,8 +30,9 @@ class Connection:
         self._closed = threading.Event()
         if not address.servers:
             try:
-                self._use(address.open_local(), "interlock")
-                return
+                if address.is_surely_local():
+                    self._use(address.open_local(), "interlock")
+                    return
             except OSError as error:
                 if not start:
                     cause = error.strerror

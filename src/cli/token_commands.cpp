@@ -26,6 +26,8 @@ double seconds_in(std::string_view span) {
   const std::string_view unit(std::from_chars(span.begin(), span.end(), count).ptr, span.end());
   if (!(count > 0) || !units.contains(unit))
     reject("--expires is a time from now in s, m, h, d or w, such as 12h or 30d, not {}", span);
+  if (count * units.at(unit) > 3650 * units.at("d"))
+    reject("--expires may be at most 3650d; without it, a token lasts until it is revoked");
   return count * units.at(unit);
 }
 

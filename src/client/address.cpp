@@ -44,7 +44,7 @@ Address Address::find(const Path& folder, Choice choice) {
   std::ranges::transform(urls, std::back_inserter(address.servers), http::Origin::read);
 
   // A token that is set for a team's server means nothing to that of a workspace of one's own.
-  if (!address.is_remote() && !insists_on_local) return address;
+  if (!address.is_remote() && !insists_on_local && choice.token.empty()) return address;
   const std::vector<std::string> words = words_of(or_variable(std::move(choice.token), "INTERLOCK_TOKEN"));
   if (words.size() > 1) reject("a token is one word, such as `interlock token create` prints");
   if (!words.empty()) address.token = words[0];

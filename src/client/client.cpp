@@ -131,7 +131,7 @@ std::int64_t Client::begin_task(Json fields) {
 }
 
 std::string Client::post_as_user(std::string_view path, Json fields) {
-  if (!address_.is_remote()) fields["environment"] = own_environment();
+  if (!address_.is_remote() && address_.token.empty()) fields["environment"] = own_environment();
   return post_text(path, to_text(fields));
 }
 

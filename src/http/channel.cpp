@@ -108,6 +108,9 @@ class SocketChannel final : public Channel {
       reject("the certificate of {} is not trusted: {}; --ca or INTERLOCK_CA names its authority",
              origin.url(), X509_verify_cert_error_string(verdict));
     }
+    if (failure.category() == boost::asio::error::get_ssl_category() &&
+        ERR_GET_REASON(failure.value()) == SSL_R_WRONG_VERSION_NUMBER)
+      reject("{} does not speak TLS; on loopback, try http://", origin.authority());
     return failure;
   }
 

@@ -50,6 +50,7 @@ class Session final : public Connection, public std::enable_shared_from_this<Ses
   void begin_stream(Response start) override {
     if (phase_ != Phase::serving) return;
     phase_ = Phase::streaming;
+    earlier_on_close_ = std::exchange(on_close_, nullptr);
     set_owed(false);
     send(head_of(start, "Connection: close\r\n") + start.body);
   }
@@ -213,7 +214,9 @@ class Session final : public Connection, public std::enable_shared_from_this<Ses
   void hang_up() {
     gone_ = true;
     request_.connection.reset();
-    if (on_close_) std::exchange(on_close_, nullptr)();
+    for (auto* notify : {&earlier_on_close_, &on_close_}) {
+      if (*notify) std::exchange(*notify, nullptr)();
+    }
   }
 
   std::unique_ptr<Stream> stream_;
@@ -228,6 +231,7 @@ class Session final : public Connection, public std::enable_shared_from_this<Ses
   bool keep_alive_ = true;
   bool head_only_ = false;
   std::function<void()> on_close_;
+  std::function<void()> earlier_on_close_;  // Set before a stream began, whose own does not replace it.
   mutable std::string peer_;
 
   std::string input_;

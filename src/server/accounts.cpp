@@ -61,6 +61,25 @@ Accounts::Accounts(Loop& loop, engine::Engine& engine) : loop_(loop), engine_(en
     };
     if (std::ranges::any_of(written, is_token)) reload();
   });
+  engine.add_listener(std::bind_front(&Accounts::follow_task, this));
+}
+
+void Accounts::follow_task(engine::TaskId id, std::string_view state) {
+  if (state != "waiting" && state != "running") {
+    running_.erase(id);
+  } else if (auto who = std::dynamic_pointer_cast<const Principal>(engine_.caller_of(id)->permit)) {
+    running_.try_emplace(id, std::move(who));
+  }
+}
+
+void Accounts::end_lapsed_tasks() {
+  const auto running = running_;  // Ending a task changes it.
+  for (const auto& [id, who] : running) {
+    if (!who->is_valid(loop_.now()))
+      engine_.abandon(
+          id, Error(Error::Kind::refused, fmt::format("the token {} was revoked or has expired", who->name)));
+  }
+  next_look_ = loop_.after(std::chrono::seconds(1), [this] { end_lapsed_tasks(); });
 }
 
 void Accounts::reload() {
@@ -71,6 +90,7 @@ void Accounts::reload() {
       stored_.emplace(hash, principal_from(key.substr(kTokenKey.size()), record.attributes.to_json()));
   }
   for (const auto& entry : gone) entry.second->revoked = true;
+  next_look_ = loop_.after(Duration(0), [this] { end_lapsed_tasks(); });
 }
 
 Accounts::Who Accounts::identify(std::string_view token) const {

@@ -11,6 +11,7 @@ namespace interlock::server {
 
 // The tokens that the server honours. A token's hash is a resource in the store, written by a task like any
 // other change, so it has an audit trail and reaches backups and standbys. Its text is kept nowhere.
+// The tasks that a token began fail when it is revoked or expires.
 class Accounts {
  public:
   using Who = std::shared_ptr<const Principal>;
@@ -44,6 +45,8 @@ class Accounts {
   };
 
   void reload();
+  void follow_task(engine::TaskId id, std::string_view state);
+  void end_lapsed_tasks();
   Who borrower(const std::string& hash, bool as_code) const;
   Async<> write(engine::Caller caller, std::string op, network::Change change);
 
@@ -51,6 +54,8 @@ class Accounts {
   engine::Engine& engine_;
   TextMap<std::shared_ptr<Principal>> stored_;  // By hash.
   TextMap<Loan> loans_;                         // By hash.
+  std::map<engine::TaskId, Who> running_;
+  Loop::Timer next_look_;
 };
 
 }  // namespace interlock::server

@@ -69,7 +69,13 @@ Async<std::string> list_inventory(Services& services, Request& request) {
 
 Async<std::string> show_history(Services& services, Request& request) {
   request.principal->check_device(request.subject);
-  co_return services.engine.report_history(request.subject);
+  std::string history = services.engine.report_history(request.subject);
+  if (!request.principal->region) co_return history;
+  Json seen = Json::parse(history);
+  std::erase_if(seen["history"].get_ref<Json::array_t&>(), [&](const Json& entry) {
+    return !request.principal->sees_task(services.engine.report(entry.at("task"), engine::Detail::summary));
+  });
+  co_return to_text(seen);
 }
 
 }  // namespace

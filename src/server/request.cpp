@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/error.hpp"
+#include "server/fields.hpp"
 
 namespace interlock::server {
 namespace {
@@ -58,6 +59,7 @@ engine::Detail Request::detail(engine::Detail fallback) const {
 }
 
 engine::Selector read_selector(const Json& fields) {
+  only_fields(fields, {"pattern", "names", "where", "groups", "snapshot", "create"});
   if (fields.contains("pattern") == fields.contains("names"))
     reject("a region has either a `pattern` or `names`");
   engine::Selector selector = {
@@ -71,6 +73,7 @@ engine::Selector read_selector(const Json& fields) {
 }
 
 engine::Invocation read_invocation(const Json& fields) {
+  only_fields(fields, {"region", "devices", "function", "arguments", "atomic", "timeout", "environment"});
   engine::Invocation invocation = {fields.at("function"), fields.value("arguments", Json::object())};
   if (!invocation.arguments.is_object()) reject("`arguments` must map names to values");
   if (fields.contains("atomic")) invocation.atomic = fields["atomic"].get<bool>();

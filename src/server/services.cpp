@@ -9,7 +9,7 @@ engine::Caller Services::caller(const Request& request, const Json& fields) {
   engine::Caller caller = own_caller(who.name, is_owner && fields.contains("environment")
                                                    ? fields["environment"].get<Environment>()
                                                    : own_environment());
-  if (who.role != Role::admin) caller.permit = request.principal;
+  caller.permit = request.principal;
   if (who.region) caller.confined_to = who.region->pattern();
   return caller;
 }

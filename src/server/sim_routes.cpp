@@ -39,7 +39,10 @@ Async<std::string> plant_fault(Services& services, Request& request) {
 Async<std::string> edit_simulated(Services& services, Request& request) {
   const Json fields = request.take_json();
   sim::Simulator& simulator = simulator_of(services, request, services.caller(request, fields));
-  simulator.edit_by_hand(request.subject, network::Attributes::from_json(fields.at("attributes")));
+  const auto attributes = network::Attributes::from_json(fields.at("attributes"));
+  request.principal->check_edit(
+      "edit", {.key = request.subject, .after = {attributes}});  // sync-from would adopt them.
+  simulator.edit_by_hand(request.subject, attributes);
   co_return to_text(simulator.show(request.subject));
 }
 

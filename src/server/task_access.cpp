@@ -18,9 +18,10 @@ void Services::require_own(const Request& request) const {
     return;
   require_visible(request, id);
   // Of a task that runs no more, a request can only learn how it ended.
-  const Json state = Json::parse(engine.report(id, engine::Detail::summary)).at("state");
-  if (state == "waiting" || state == "running")
-    forbid(fmt::format("task {} was begun by {}; it can be cancelled, but not joined", id, owner->user));
+  const Json task = Json::parse(engine.report(id, engine::Detail::summary));
+  if (task.at("state") == "waiting" || task["state"] == "running")
+    forbid(fmt::format("task {} was begun by {}; it can be cancelled, but not joined", id,
+                       task.value("user", "")));
 }
 
 Async<engine::Transaction> Services::enter(const Request& request) const {

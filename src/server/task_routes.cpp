@@ -1,5 +1,6 @@
 // A task's beginning and end, and reports on tasks and locks.
 
+#include "server/fields.hpp"
 #include "server/services.hpp"
 
 namespace interlock::server {
@@ -14,18 +15,42 @@ constexpr double kAttachedLease = 60;
 constexpr std::size_t kTasksToAPage = 1000;
 constexpr std::size_t kMostTasksToAPage = 10'000;
 
+// Every listing of a task repeats these texts, so they are cut short.
+constexpr std::size_t kLongestRecorded = 4000;
+
+std::string for_the_record(std::string text) {
+  if (text.size() > kLongestRecorded) text.replace(kLongestRecorded, std::string::npos, "...");
+  return text;
+}
+
+engine::Names read_arguments(const Json& fields) {
+  engine::Names arguments;
+  std::size_t size = 0;
+  for (std::string& argument : fields.value("arguments", engine::Names())) {
+    if (size > kLongestRecorded) {
+      arguments.emplace_back("...");
+      break;
+    }
+    size += arguments.emplace_back(for_the_record(std::move(argument))).size() + 1;
+  }
+  return arguments;
+}
+
 std::optional<engine::TaskId> read_task_id(const Json& fields, const char* name) {
   return fields.contains(name) ? std::optional(fields[name].get<engine::TaskId>()) : std::nullopt;
 }
 
 engine::Options read_options(const Json& fields, const Json& lock_settings, bool is_local) {
+  only_fields(fields, {"name", "arguments", "dry_run", "urgent", "on_failure", "lock_timeout",
+                       "failure_budget", "assume_ended", "override_rules", "take_over", "retry_of", "expect",
+                       "each", "over", "follows", "attach", "lease", "environment"});
   engine::Options options;
-  options.name = fields.value("name", options.name);
-  options.arguments = fields.value("arguments", engine::Names());
+  options.name = for_the_record(fields.value("name", options.name));
+  options.arguments = read_arguments(fields);
   options.dry_run = fields.value("dry_run", false);
   options.urgent = fields.value("urgent", false);
   options.assume_ended = fields.value("assume_ended", false);
-  options.override_rules = fields.value("override_rules", "");
+  options.override_rules = for_the_record(fields.value("override_rules", ""));
   options.urgent = options.urgent || !options.override_rules.empty();
   options.failure_budget = read_count(fields, "failure_budget");
   options.lock_timeout = from_seconds(
@@ -47,9 +72,10 @@ engine::Options read_options(const Json& fields, const Json& lock_settings, bool
 }
 
 engine::Remedy read_remedy(const Json& fields) {
+  only_fields(fields, {"devices", "assume_ended", "skip_irreversible", "override_rules", "environment"});
   engine::Remedy remedy = {.assume_ended = fields.value("assume_ended", false),
                            .skip_irreversible = fields.value("skip_irreversible", false),
-                           .override_rules = fields.value("override_rules", "")};
+                           .override_rules = for_the_record(fields.value("override_rules", ""))};
   if (fields.contains("devices")) remedy.devices = read_selector(fields["devices"]);
   return remedy;
 }
@@ -122,7 +148,7 @@ Async<std::string> abort_task(Services& services, Request& request) {
   services.require_own(request);
   const Json fields = request.take_json();
   const Error cause(error_kind_named(fields.value("kind", "")),
-                    fields.value("message", "its client aborted it"));
+                    for_the_record(fields.value("message", "its client aborted it")));
   return services.engine.abort(request.task(), cause, request.detail(Detail::summary));
 }
 

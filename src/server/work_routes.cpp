@@ -1,6 +1,8 @@
 // What a running task does: open regions, lock them, read, write and apply functions.
 
 #include "engine/edits.hpp"
+#include "remote/endpoint.hpp"
+#include "server/fields.hpp"
 #include "server/listing.hpp"
 #include "server/services.hpp"
 
@@ -80,6 +82,17 @@ Async<std::string> set_values(Services& services, Request& request) {
   co_return "{}";
 }
 
+// A device with no host is reached by its name. The host's key is then all that keeps whoever chooses names
+// from sending the server, with its passwords, anywhere.
+void check_new_name(const Request& request, const Transaction& transaction,
+                    const network::Attributes& attributes) {
+  if (request.principal->role == Role::admin) return;
+  remote::Secrets secrets(transaction.caller().access);
+  const remote::Endpoint endpoint("", attributes, *transaction.caller().access, secrets);
+  if (endpoint.host().empty() && endpoint.flag("accept_new_host_keys").value_or(false))
+    forbid("only an admin may name a device that has no `host` while accept_new_host_keys is on");
+}
+
 Async<std::string> add_members(Services& services, Request& request) {
   const Json fields = request.take_json();
   Transaction transaction = co_await services.enter(request);
@@ -88,6 +101,7 @@ Async<std::string> add_members(Services& services, Request& request) {
     co_await engine::add_link(transaction, area_in(fields), read_link(fields["link"]), attributes);
     co_return "{}";
   }
+  check_new_name(request, transaction, {});
   std::vector<std::pair<std::string, network::Attributes>> devices;
   for (const auto& item : fields.at("devices").get_ref<const Json::object_t&>()) {
     devices.emplace_back(item.first, network::Attributes::from_json(item.second));
@@ -98,6 +112,7 @@ Async<std::string> add_members(Services& services, Request& request) {
 
 Async<std::string> remove_members(Services& services, Request& request) {
   const Json fields = request.take_json();
+  only_fields(fields, {"region", "devices", "link"});
   Transaction transaction = co_await services.enter(request);
   if (fields.contains("link")) {
     co_await engine::remove_link(transaction, area_in(fields), read_link(fields["link"]));
@@ -114,6 +129,8 @@ Async<std::string> rename_member(Services& services, Request& request) {
   const std::string name = fields.at("name");
   const std::string new_name = fields.at("to");
   Transaction transaction = co_await services.enter(request);
+  if (const network::Record* record = transaction.view().device(name))
+    check_new_name(request, transaction, record->attributes);
   co_await engine::rename_device(transaction, area_in(fields), name, new_name);
   co_return "{}";
 }

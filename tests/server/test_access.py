@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -23,11 +24,22 @@ def team(workspace):
     return Team(workspace)
 
 
+def fields_of(operation):
+    content = operation.get("requestBody", {}).get("content", {})
+    schema = content.get("application/json", {}).get("schema", {})
+    if "$ref" in schema:
+        schema = SPECIFICATION["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
+    return schema.get("properties", {})
+
+
 def attempt(team, method, path, token, task):
     """Sends a request that is about the device west1 and the given task, wherever a route could take them."""
+    known = fields_of(SPECIFICATION["paths"][path][method.lower()])
     path = re.sub(r"{\w+}", "west1", path.replace("{task}", str(task)))
     body = {"devices": {"pattern": "west1"}, "over": {"pattern": "west1"}, "each": 1, "function": "ping_test",
-            "region": 0, "attribute": "mtu", "name": "west1", "to": "west2", "operation": "get"}
+            "region": 0, "attribute": "mtu", "name": "west1", "to": "west2", "operation": "get",
+            "pattern": "west1"}
+    body = {name: value for name, value in body.items() if name in known}
     with team.open(method, path + "?pattern=west1", token, body if method == "POST" else None) as response:
         is_stream = response.headers["Content-Type"] == "text/event-stream"
         return response.status, "" if is_stream else response.read().decode()
@@ -113,6 +125,57 @@ def test_only_an_admin_makes_the_server_read_files_or_run_code(team, script):
     operator = team.environment(team.token("operator", "operator"))
     assert "only an admin" in team.workspace.run(script, env=operator, status=3)["failure"]["message"]
     team.workspace.run(script, env=team.environment(team.token("admin", "admin")))
+
+
+def test_a_confined_token_cannot_reach_out_from_its_own_task(team):
+    token = team.token("east", "operator", "--region", "east.*")
+    task = team.begin(token, "east.*")
+    link = {"a_end": "east1", "a_port": "e1", "z_end": "west1", "z_port": "e1"}
+    team.post(f"{task}/regions", token, {"names": ["west1"], "create": True}, status=403)
+    for operation, fields in [("set", {"attribute": "mtu", "values": {"west1": 1}}),
+                              ("set", {"attribute": "mtu", "links": True, "values": [{**link, "value": 1}]}),
+                              ("add", {"devices": {"west2": {}}}),
+                              ("add", {"link": {**link, "a_port": "e2"}}),
+                              ("remove", {"devices": ["west1"]}), ("remove", {"link": link}),
+                              ("rename", {"name": "west1", "to": "east3"}),
+                              ("config", {"operation": "merge", "values": {"west1": {}}})]:
+        team.post(f"{task}/{operation}", token, {"region": 0, **fields}, status=400)
+    assert team.post(f"{task}/get", token, {"region": 0, "links": True}) == {"values": []}
+    assert team.get("/devices/east1/history", token)["history"] == []
+    team.post("/sim/east1/edit", token, {"attributes": {"ssh_config": "mine"}}, status=403)
+
+
+def test_an_operator_cannot_send_the_server_to_an_unknown_host(team):
+    team.workspace.write("interlock.yaml", "simulated: true\nconnection: {accept_new_host_keys: true}\n")
+    team.workspace.run("Network('east2').set('host', 'fixed')")
+    operator = team.environment(team.token("operator", "operator"))
+    for script in ("Network('east1').rename('east1', 'east3')", "Network('east3', create=True).add('east3')"):
+        team.workspace.run(script, env=operator, status=3)
+    team.workspace.run("Network('east2').rename('east2', 'east3')", env=operator)
+
+
+def test_the_tasks_of_a_token_end_with_it(team):
+    first, second = team.token("first", "operator"), team.token("second", "admin")
+    holder, waiter = team.begin(first, "east1"), team.begin(second, "east1")
+    team.post(f"{holder}/lock", first, {"write": [0]})
+    with ThreadPoolExecutor() as pool:
+        refused = pool.submit(team.post, f"{waiter}/apply", second, {"region": 0, "function": "drain"},
+                              status=409)
+        wait_until(lambda: team.workspace.tasks_in("waiting"))
+        team.workspace.cli("token", "revoke", "second")
+        assert "was revoked" in refused.result()["error"]["message"]
+    assert team.workspace.sim("east1")["calls"] == []
+
+
+def test_asking_for_a_task_as_it_begins_is_harmless(team):
+    owner, other = team.token("owner", "operator"), team.token("other", "operator")
+    with ThreadPoolExecutor() as pool:
+        for _ in range(20):
+            task = team.get("/tasks?limit=1", other)["tasks"][0]["id"] + 1
+            begun = pool.submit(team.post, "/tasks", owner)
+            while (status := attempt(team, "POST", "/api/v1/tasks/{task}/renew", other, task)[0]) == 404:
+                pass
+            assert (status, begun.result()["id"]) == (403, task)
 
 
 def test_an_operator_can_work_on_devices_that_have_such_settings(team):

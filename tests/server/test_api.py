@@ -95,6 +95,14 @@ def test_pages_hold_each_device_link_and_task_once(team, token):
     team.get("/tasks?limit=10001", token, status=400)
 
 
+def test_a_misspelt_field_is_refused_and_a_long_name_is_cut(team, token):
+    assert "dry_run" in team.post("/tasks", token, {"dryrun": True}, status=400)["error"]["message"]
+    task = team.begin(token, "sw.*", name="é" * 100_001, arguments=[""] * 100_000)
+    team.post(f"{task}/regions", token, {"pattern": "sw.*", "were": {"role": "leaf"}}, status=400)
+    team.post(f"{task}/remove", token, {"region": 0, "device": ["sw1"]}, status=400)
+    assert len(json.dumps(team.get(task, token))) < 50_000
+
+
 def events_of(stream):
     for line in stream:
         if line.startswith(b"event: "):

@@ -60,6 +60,15 @@ def test_a_workspace_that_names_a_server_never_starts_its_own(team, token, new_w
     assert not (laptop.path / ".interlock/store.db").exists() and team.process.poll() is None
 
 
+def test_python_follows_the_workspace_also_on_the_servers_machine(team):
+    viewer = team.token("reader", "viewer")
+    with pytest.raises(Refused, match="role operator"):
+        Task(team.workspace.path, token=viewer).__enter__()
+    team.workspace.write("interlock.yaml", f"server: {team.url}\nca: {team.certificate}\n")
+    with pytest.raises(Refused, match="needs a token"):
+        Task(team.workspace.path).__enter__()
+
+
 def test_python_takes_an_address_and_a_token(team, token):
     with Task(server=team.url, token=token, ca=team.certificate, lease=1) as task:
         net = Network("sw")
