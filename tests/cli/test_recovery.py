@@ -161,7 +161,7 @@ def test_the_server_leaves_when_idle(workspace):
     (b"nonsense\r\n\r\n", 400),
     (b"GET /api/v1/nothing HTTP/1.1\r\n\r\n", 404),
     (b"GET /api/v1/tasks/x HTTP/1.1\r\n\r\n", 400),
-    (b"POST /api/v1/tasks HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n", 400),
+    (b"POST /api/v1/tasks HTTP/1.1\r\nContent-Length: 99999999999\r\n\r\n", 413),
     (b'POST /api/v1/tasks HTTP/1.1\r\nContent-Length: 11\r\n\r\n{"name": 1}', 400),
     (b"POST /api/v1/tasks HTTP/1.1\r\nContent-Length: 5000\r\n\r\n" + b"[" * 5000, 400),
 ], ids=["not HTTP", "no route", "bad id", "too long", "wrong type", "too deep"])
