@@ -1,13 +1,13 @@
-"""Gives each rack a host, linked to all its routers, and describes the P4 switch on each such port."""
+"""Links a host to every three routers, and describes the P4 switch on each such port."""
 
 from interlock import Network
 
 routers = Network(r"r\d+")
 network = Network(r"r\d+|host\d+", create=True)
-for router, rack in routers.get("rack").items():
-    host = rack.replace("rack", "host")
+for number, router in enumerate(routers.devices):
+    host = f"host{number // 3}"
     if host not in network.devices:
-        network.add(host, rack=rack)
+        network.add(host)
     network.links.add(router, "host", host, router)
 
 routers.set("device_type", "router")

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from pages import blocks
 
-ROUTERS = [f"r{number}" for number in range(9)]
+ROUTERS = [f"r{number}" for number in range(6)]
 
 
 def follow(reader, but):
@@ -35,7 +35,7 @@ def test_simulated(reader):
     for name in ROUTERS:
         device = ask("sim", "show", name)
         assert device["p4_program"] == "programs/filter.p4" and not device["drained"]
-        assert ("192.0.2.53" in json.dumps(device["config"])) == (name in ("r4", "r8"))
+        assert ("192.0.2.53" in json.dumps(device["config"])) == (name in ("r2", "r4"))
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="a lab needs root")
