@@ -1,20 +1,16 @@
 #include "sim/simulator.hpp"
 
-#include <array>
-
 #include <fmt/format.h>
 
 #include "sim/model.hpp"
+#include "store/schema.hpp"
+#include "store/sqlite_store.hpp"
 
 namespace interlock::sim {
 namespace {
 
 using device::Action;
 using device::Outcome;
-
-constexpr std::array<const char*, 1> kSchema = {
-    "CREATE TABLE devices (name TEXT PRIMARY KEY, state TEXT, faults TEXT, calls TEXT, busy_until INTEGER)"
-    " WITHOUT ROWID"};
 
 // Each device remembers about this much of its latest calls.
 constexpr std::size_t kCallBytes = 64 << 10;
@@ -45,22 +41,29 @@ struct Simulator::Unit {
   }
 };
 
-Simulator::Simulator(Loop& loop, const Path& file) : loop_(loop), database_(file) {
-  database_.run_script("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16384");
-  database_.migrate(kSchema);
-}
+Simulator::Simulator(Loop& loop, const Path& file) : Simulator(loop, store::open_simulated(file)) {}
 
 Simulator::Unit Simulator::load(std::string_view device) {
-  auto rows = database_.query("SELECT state, faults, calls, busy_until FROM devices WHERE name = ?", device);
-  if (!rows.next()) return {};
-  return {State::from_text(std::string(rows.text(0))),
-          network::Attributes::from_text(std::string(rows.text(1))), std::string(rows.text(2)),
-          Time(Duration(rows.integer(3)))};
+  Unit unit;
+  database_->query("SELECT * FROM simulated WHERE name = $1", {device}, [&](store::Row row) {
+    unit = {State::from_text(std::string(row[1].text)),
+            network::Attributes::from_text(std::string(row[2].text)), std::string(row[3].text),
+            Time(Duration(row[4].integer))};
+  });
+  return unit;
 }
 
 void Simulator::save(std::string_view device, const Unit& unit) {
-  database_.run("REPLACE INTO devices VALUES (?, ?, ?, ?, ?)", device, unit.state.text(), unit.faults.text(),
-                unit.calls, unit.busy_until.time_since_epoch().count());
+  database_->put(store::kSimulated, store::Values{device, unit.state.text(), unit.faults.text(), unit.calls,
+                                                  unit.busy_until.time_since_epoch().count()});
+}
+
+void Simulator::change(std::string_view device, const std::function<void(Unit&)>& edit) {
+  database_->transact([&] {
+    Unit unit = load(device);
+    edit(unit);
+    save(device, unit);
+  });
 }
 
 device::Reply Simulator::serve(const device::Job& job, const device::Call& call, Duration& longest) {
@@ -108,7 +111,7 @@ void Simulator::run(device::Job job, Done done) {
   replies.reserve(job.calls.size());
   Duration longest{0};
   try {
-    database_.transact([&] {
+    database_->transact([&] {
       for (const device::Call& call : job.calls) replies.push_back(serve(job, call, longest));
     });
   } catch (const std::exception& error) {
@@ -134,15 +137,11 @@ Json Simulator::show(std::string_view device) {
 }
 
 void Simulator::plant(std::string_view device, const std::string& function, const Fault& fault) {
-  Unit unit = load(device);
-  unit.set_fault(function, fault);
-  save(device, unit);
+  change(device, [&](Unit& unit) { unit.set_fault(function, fault); });
 }
 
 void Simulator::edit_by_hand(std::string_view device, const network::Attributes& attributes) {
-  Unit unit = load(device);
-  sim::edit_by_hand(unit.state, attributes);
-  save(device, unit);
+  change(device, [&](Unit& unit) { sim::edit_by_hand(unit.state, attributes); });
 }
 
 }  // namespace interlock::sim

@@ -2,9 +2,10 @@
 
 #include <list>
 
+#include "base/files.hpp"
 #include "base/loop.hpp"
 #include "device/driver.hpp"
-#include "store/database.hpp"
+#include "store/sql.hpp"
 
 namespace interlock::sim {
 
@@ -21,11 +22,12 @@ struct Fault {
   Duration delay{0};
 };
 
-// The driver of simulated devices. They live in a file of their own, so they outlive the server as real ones
-// do.
+// The driver of simulated devices. They live in a file of their own, or in a team's database, so they outlive
+// the server as real ones do.
 class Simulator final : public device::Driver {
  public:
   Simulator(Loop& loop, const Path& file);
+  Simulator(Loop& loop, std::unique_ptr<store::Sql> database) : loop_(loop), database_(std::move(database)) {}
 
   std::size_t cap(const device::Access& /*access*/) const override { return 10'000; }
   void run(device::Job job, Done done) override;
@@ -43,10 +45,11 @@ class Simulator final : public device::Driver {
 
   Unit load(std::string_view device);
   void save(std::string_view device, const Unit& unit);
+  void change(std::string_view device, const std::function<void(Unit&)>& edit);
   device::Reply serve(const device::Job& job, const device::Call& call, Duration& longest);
 
   Loop& loop_;
-  store::Database database_;
+  std::unique_ptr<store::Sql> database_;
   std::list<Loop::Timer> delays_;
 };
 

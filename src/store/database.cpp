@@ -8,35 +8,26 @@
 #include "base/error.hpp"
 
 namespace interlock::store {
+namespace {
 
-Database::Rows::~Rows() { sqlite3_reset(statement_); }
-
-bool Database::Rows::next() {
-  const int status = sqlite3_step(statement_);
-  if (status != SQLITE_ROW && status != SQLITE_DONE) database_.report();
-  return status == SQLITE_ROW;
+Value column_of(sqlite3_stmt* statement, int column) {
+  if (sqlite3_column_type(statement, column) == SQLITE_INTEGER)
+    return sqlite3_column_int64(statement, column);
+  const void* bytes = sqlite3_column_blob(statement, column);
+  return std::string_view(static_cast<const char*>(bytes), sqlite3_column_bytes(statement, column));
 }
 
-std::int64_t Database::Rows::integer(int column) const { return sqlite3_column_int64(statement_, column); }
-
-std::string_view Database::Rows::text(int column) const {
-  const void* bytes = sqlite3_column_blob(statement_, column);
-  return {static_cast<const char*>(bytes),
-          static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+int bind_value(sqlite3_stmt* statement, int index, const Value& value) {
+  if (!value.is_text) return sqlite3_bind_int64(statement, index, value.integer);
+  const char* bytes = value.text.empty() ? "" : value.text.data();
+  return sqlite3_bind_text64(statement, index, bytes, value.text.size(), SQLITE_STATIC, SQLITE_UTF8);
 }
 
-void Database::Rows::bind(int index, std::int64_t value) { sqlite3_bind_int64(statement_, index, value); }
-
-void Database::Rows::bind(int index, std::string_view value) {
-  const char* bytes = value.empty() ? "" : value.data();
-  if (sqlite3_bind_text64(statement_, index, bytes, value.size(), SQLITE_STATIC, SQLITE_UTF8) != SQLITE_OK) {
-    database_.report();
-  }
-}
+}  // namespace
 
 void Database::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 
-Database::Database(Path file) : file_(std::move(file)) {
+Database::Database(const Path& file) : file_(file) {
   // SQLite gives its side files the permissions of the main one. O_EXCL matters: closing a descriptor of a
   // file that another connection has open would drop that connection's locks.
   if (file_ != ":memory:") Descriptor(::open(file_.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, 0600)).close();
@@ -49,44 +40,110 @@ Database::Database(Path file) : file_(std::move(file)) {
   if (status != SQLITE_OK) report();
   sqlite3_busy_timeout(connection, 10'000);
   run_script("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 16777216");
-  run_script("PRAGMA wal_autocheckpoint = 16384");
+  run_script("PRAGMA wal_autocheckpoint = 16384; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
 }
 
 Database::~Database() {
   for (const auto& entry : statements_) sqlite3_finalize(entry.second);
 }
 
-void Database::run_script(const std::string& sql) {
-  if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) report();
+void Database::query(std::string_view statement, const Values& values, const Visitor& visit) {
+  execute(prepared(statement), values, visit);
 }
 
-void Database::migrate(std::span<const char* const> scripts) {
-  const auto stored_version = [&]() -> std::size_t {
-    Rows rows = query("PRAGMA user_version");
-    rows.next();
-    return rows.integer(0);
-  };
-  std::size_t version = stored_version();
-  if (version > scripts.size()) {
-    fail(Error::Kind::unavailable,
-         "{} has format {}, but this Interlock reads formats up to {}; use a newer one", file_.string(),
-         version, scripts.size());
-  }
-  for (; version < scripts.size(); ++version) {
-    transact([&] { run_script(fmt::format("{}; PRAGMA user_version = {}", scripts[version], version + 1)); });
+void Database::transact(const Work& work) { within("BEGIN IMMEDIATE", work); }
+
+void Database::snapshot(const Work& work) { within("BEGIN", work); }
+
+void Database::put(const Table& table, Row cells) {
+  if (cells.empty()) return;
+  const std::size_t width = table.columns.size();
+  sqlite3_stmt* const statement =
+      prepared(fmt::format("INSERT OR {} INTO {} VALUES ({})", table.immutable ? "IGNORE" : "REPLACE",
+                           table.name, fmt::join(std::string(width, '?'), ",")));
+  std::size_t bytes = 0;
+  for (const Value& cell : cells) bytes += cell.text.size();
+  constexpr std::size_t kLargeWrite = 256 << 10;
+  log_needs_emptying_ |= bytes > kLargeWrite;
+  for (; !cells.empty(); cells = cells.subspan(width)) execute(statement, cells.first(width), {});
+}
+
+void Database::erase(const Table& table, Row keys, std::size_t width) {
+  if (keys.empty()) return;
+  sqlite3_stmt* const statement =
+      prepared(fmt::format("DELETE FROM {} WHERE {} = ?", table.name,
+                           fmt::join(std::span(table.columns).first(width), " = ? AND ")));
+  for (; !keys.empty(); keys = keys.subspan(width)) {
+    execute(statement, keys.first(width), {});
+    log_needs_emptying_ |= sqlite3_changes(connection_.get()) > 0;
   }
 }
 
-sqlite3_stmt* Database::prepared(const char* sql) {
-  sqlite3_stmt*& statement = statements_[sql];
-  if (statement == nullptr &&
-      sqlite3_prepare_v2(connection_.get(), sql, -1, &statement, nullptr) != SQLITE_OK) {
+// What has been wiped from the database stays in SQLite's log until that is emptied or written over.
+// Emptying it while idle also keeps that work out of large commits. It does not wait for a backup that is
+// reading.
+void Database::tidy() {
+  sqlite3_busy_timeout(connection_.get(), 20);
+  log_needs_emptying_ = sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE,
+                                                  nullptr, nullptr) != SQLITE_OK;
+  sqlite3_busy_timeout(connection_.get(), 10'000);
+}
+
+std::vector<std::string> Database::damage() {
+  std::vector<std::string> faults;
+  query("PRAGMA integrity_check(20)", {}, [&](Row row) {
+    if (row[0].text != "ok") faults.emplace_back(row[0].text);
+  });
+  return faults;
+}
+
+void Database::run_script(const std::string& script) {
+  if (sqlite3_exec(connection_.get(), script.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) report();
+}
+
+std::size_t Database::stored_format() { return integer("PRAGMA user_version"); }
+
+void Database::advance_format(std::size_t from, const Migration& migration) {
+  if (stored_format() != from) return;
+  run_script(fmt::format(fmt::runtime(migration.script), fmt::arg("id", "INTEGER PRIMARY KEY"),
+                         fmt::arg("integer", "INTEGER NOT NULL"), fmt::arg("bytes", "TEXT NOT NULL"),
+                         fmt::arg("keyed", "WITHOUT ROWID")));
+  run_script(fmt::format("PRAGMA user_version = {}", from + 1));
+}
+
+sqlite3_stmt* Database::prepared(std::string_view statement) {
+  if (const auto found = statements_.find(statement); found != statements_.end()) return found->second;
+  sqlite3_stmt* made = nullptr;
+  if (sqlite3_prepare_v2(connection_.get(), statement.data(), statement.size(), &made, nullptr) != SQLITE_OK)
     report();
-  }
-  return statement;
+  statements_.emplace(statement, made);
+  return made;
 }
 
-void Database::abandon() { sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr); }
+void Database::execute(sqlite3_stmt* statement, Row values, const Visitor& visit) {
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> running(statement, sqlite3_reset);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (bind_value(statement, i + 1, values[i]) != SQLITE_OK) report();
+  }
+  Values row;
+  for (int status = 0; (status = sqlite3_step(statement)) != SQLITE_DONE;) {
+    if (status != SQLITE_ROW) report();
+    row.resize(sqlite3_column_count(statement));
+    for (std::size_t i = 0; i < row.size(); ++i) row[i] = column_of(statement, i);
+    if (visit) visit(row);
+  }
+}
+
+void Database::within(std::string_view opening, const Work& work) {
+  query(opening);
+  try {
+    work();
+    query("COMMIT");
+  } catch (...) {
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    throw;
+  }
+}
 
 void Database::report() const {
   const int cause = errno;
@@ -94,7 +151,7 @@ void Database::report() const {
   if (sqlite3_errcode(connection_.get()) == SQLITE_IOERR) {
     message += fmt::format(" ({})", std::generic_category().message(cause));
   }
-  fail(Error::Kind::unavailable, "{}: {}", file_.string(), message);
+  fail(Error::Kind::unavailable, "{}: {}", file_, message);
 }
 
 }  // namespace interlock::store

@@ -3,12 +3,16 @@
 #include <memory>
 
 #include "base/files.hpp"
+#include "store/sql.hpp"
 #include "store/store.hpp"
 
 namespace interlock::store {
 
-// Opens, creates or migrates the store in `file`. A thread of its own writes all the batches that are waiting
-// in one transaction, with one full sync.
+// Each opens, creates or migrates the store in `file`.
+std::unique_ptr<Sql> open_sqlite(const Path& file);
 std::unique_ptr<Store> open_sqlite_store(const Path& file);
+
+// The file that holds a lone workspace's simulated devices. A power cut may undo its last writes.
+std::unique_ptr<Sql> open_simulated(const Path& file);
 
 }  // namespace interlock::store
