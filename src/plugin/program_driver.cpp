@@ -9,6 +9,7 @@
 #include "plugin/driver.hpp"
 #include "plugin/opposite.hpp"
 #include "plugin/program_run.hpp"
+#include "remote/fence.hpp"
 #include "remote/templates.hpp"
 #include "remote/text.hpp"
 
@@ -137,7 +138,10 @@ class Programs final : public remote::Backend {
     const Path mark = running_mark(request);
     auto run = std::make_unique<ProgramRun>(request, command, function);
     run->hold(mark);
-    std::packaged_task<Finished()> task([run = std::move(run)] { return run->run(kLongestRun); });
+    std::packaged_task<Finished()> task([run = std::move(run)] {
+      const remote::Fence fence;
+      return run->run(kLongestRun);
+    });
     std::future<Finished> finished = task.get_future();
     request.sent = true;
     std::thread(std::move(task)).detach();
@@ -156,7 +160,11 @@ class Programs final : public remote::Backend {
     if (file && ::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
       fail(Error::Kind::failed, "its program is still running, and holds {}", mark.string());
     }
-    std::filesystem::remove(mark);
+    if (!remote::Fence::raised()) {
+      std::filesystem::remove(mark);
+    } else if (!file) {
+      fail(Error::Kind::failed, "its program may have been started on another of the team's machines");
+    }
   }
 
   remote::Templates templates_;

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <thread>
 
+#include "remote/fence.hpp"
+
 namespace interlock::remote {
 namespace {
 
@@ -28,6 +30,7 @@ Reply serve_call(Backend& backend, const Batch& batch, const device::Call& call)
                      deadline_in(job.function.timeout)};
   Reply reply;
   try {
+    const Fence fence;
     backend.serve(request, reply);
   } catch (const std::exception& error) {
     const bool in_doubt = request.sent && dynamic_cast<const NoAnswer*>(&error) != nullptr;

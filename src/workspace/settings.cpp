@@ -38,6 +38,8 @@ constexpr std::array kSettings = {
     Setting{"ca", "the path of a certificate", is_text},
     Setting{"on_held", "a shell command", is_text},
     Setting{"idle_timeout", "a number of seconds", is_seconds},
+    Setting{"history_days", "a number of days, at least 1",
+            [](const Json& value) { return value.is_number() && value >= 1 && value <= 36500; }},
     Setting{"python", "the path of a Python 3", is_text},
     Setting{"connection", "a mapping", is_mapping},
     Setting{"secrets", "a mapping", is_mapping},

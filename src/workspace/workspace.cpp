@@ -1,6 +1,8 @@
 #include "workspace/workspace.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <nlohmann/json.hpp>
@@ -68,22 +70,33 @@ Json Workspace::settings() const {
   return read_settings(read_file(settings_file(), 1 << 20), settings_file());
 }
 
-std::map<std::string, std::string> Workspace::library_files() const {
+Descriptor Workspace::try_lock() const {
+  const Path path = state_folder() / "server.lock";
+  Descriptor lock(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!lock) fail_system("cannot open " + path.string());
+  return ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(lock) : Descriptor();
+}
+
+std::map<std::string, std::string> library_files_in(const Path& root) {
+  return files_in(root, {"functions", "templates", "drivers"});
+}
+
+std::map<std::string, std::string> files_in(const Path& root, const std::vector<const char*>& folders) {
   std::map<std::string, std::string> files;
   std::size_t total = 0;
-  for (const char* part : {"functions", "templates", "drivers"}) {
-    if (!fs::is_directory(root_ / part)) continue;
+  for (const char* part : folders) {
+    if (!fs::is_directory(root / part)) continue;
     const auto options = fs::directory_options::follow_directory_symlink;
-    for (fs::recursive_directory_iterator entry(root_ / part, options), end; entry != end; ++entry) {
+    for (fs::recursive_directory_iterator entry(root / part, options), end; entry != end; ++entry) {
       if (is_litter(entry->path())) {
         entry.disable_recursion_pending();
       } else if (entry->is_regular_file()) {
         total += entry->file_size();
         if (total > kMaxLibrarySize) {
-          reject("{}: functions/, templates/ and drivers/ may hold {} MB in all", entry->path().string(),
+          reject("{}: {}/ may hold {} MB in all", entry->path().string(), fmt::join(folders, "/, "),
                  kMaxLibrarySize >> 20);
         }
-        files[entry->path().lexically_relative(root_)] = read_file(entry->path(), kMaxLibrarySize);
+        files[entry->path().lexically_relative(root)] = read_file(entry->path(), kMaxLibrarySize);
       }
     }
   }

@@ -2,11 +2,18 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "base/files.hpp"
 #include "base/json.hpp"
 
 namespace interlock::workspace {
+
+// The content of each file under the given folders of `root`, by its path from there.
+std::map<std::string, std::string> files_in(const Path& root, const std::vector<const char*>& folders);
+
+// The same for functions/, templates/ and drivers/.
+std::map<std::string, std::string> library_files_in(const Path& root);
 
 // A folder with interlock.yaml, the user's functions and templates, and private state in .interlock/.
 class Workspace {
@@ -34,8 +41,10 @@ class Workspace {
   // interlock.yaml, checked. Throws an `input` error that names what is wrong with it.
   Json settings() const;
 
-  // The content of each file under functions/, templates/ and drivers/, by its path from the root.
-  std::map<std::string, std::string> library_files() const;
+  std::map<std::string, std::string> library_files() const { return library_files_in(root_); }
+
+  // The lock that its server holds, or none if another process has it.
+  Descriptor try_lock() const;
 
  private:
   explicit Workspace(Path root) : root_(std::move(root)) {}

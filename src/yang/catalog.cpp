@@ -26,12 +26,14 @@ std::string digest(const std::string& text) {
   return fmt::format("{:02x}", fmt::join(bytes.begin(), bytes.begin() + 16, ""));
 }
 
-// The files under a workspace's yang/.
+// The files under a workspace's yang/. In a team they are those of the published version.
 class ModuleFolder {
  public:
   explicit ModuleFolder(const Path& workspace) {
     std::error_code missing;
-    for (const auto& entry : fs::recursive_directory_iterator(workspace / "yang", missing)) {
+    const Path published = workspace / ".interlock" / "published";
+    const Path root = fs::exists(workspace / ".interlock" / "team.json") ? published : workspace;
+    for (const auto& entry : fs::recursive_directory_iterator(root / "yang", missing)) {
       if (entry.path().extension() == ".yang") files_.emplace(entry.path().stem(), entry.path());
     }
   }

@@ -1,0 +1,193 @@
+#include "cluster/backup.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "cluster/home.hpp"
+#include "cluster/private_files.hpp"
+#include "cluster/team_key.hpp"
+#include "cluster/versions.hpp"
+#include "store/database.hpp"
+#include "store/postgres.hpp"
+#include "store/schema.hpp"
+#include "store/sqlite_store.hpp"
+
+namespace interlock::cluster {
+namespace {
+
+using store::Sql;
+using workspace::Workspace;
+
+// A file that is being made, beside the name that it will have.
+class DraftFile {
+ public:
+  explicit DraftFile(const Path& goal) : path(fmt::format("{}.{}.tmp", goal.string(), ::getpid())) {
+    write_file(path, "", Privacy::owner_only);
+  }
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
+  ~DraftFile() { ::unlink(path.c_str()); }
+
+  void become(const Path& goal) const {
+    std::filesystem::rename(path, goal);
+    ::fsync(Descriptor(::open(std::filesystem::absolute(goal).parent_path().c_str(), O_RDONLY | O_CLOEXEC))
+                .get());
+  }
+
+  const Path path;
+};
+
+// Read after the snapshot began, so they hold all that its records refer to.
+store::Files private_files_of(const Workspace& workspace, Sql& sql, bool of_team) {
+  const Path key_file = workspace.state_folder() / kKeyFile;
+  std::optional<std::string> key;
+  if (of_team) {
+    key = held_key(workspace, sql);
+    if (!key && holds_secrets(sql)) {
+      fail(Error::Kind::refused,
+           "this workspace lacks the key of the team's secrets; back up where a server or a worker has run");
+    }
+  } else if (std::filesystem::exists(key_file)) {
+    key = read_file(key_file);
+  }
+  store::Files files = of_team ? read_shared_files(sql, key.value_or("")) : read_private_files(workspace);
+  if (key) files.emplace(kKeyFile, *key);
+  return files;
+}
+
+upkeep::Census write_backup(const Workspace& workspace, Sql& sql, bool of_team, const Path& file) {
+  const DraftFile draft(file);
+  upkeep::Census census;
+  {
+    store::Database backup(draft.path);
+    backup.run_script("PRAGMA journal_mode = MEMORY");
+    backup.migrate(store::migrations());
+    const auto fill = [&] {
+      census = upkeep::copy_store(sql, backup);
+      if (!of_team && std::filesystem::exists(simulated_file(workspace)))
+        upkeep::copy_table(*store::open_simulated(simulated_file(workspace)), backup, store::kSimulated);
+      for (const auto& [name, content] : private_files_of(workspace, sql, of_team))
+        backup.put(store::kFiles, store::Values{name, "", content});
+      store::set_fact(backup, "backup", sql.name());
+      store::set_fact(backup, "id", store::fact(sql, "id"));
+    };
+    sql.snapshot([&] { backup.transact(fill); });
+  }
+  draft.become(file);
+  return census;
+}
+
+// Opens a copy, since opening a database can change it.
+std::unique_ptr<Sql> open_backup(const Path& file, const Path& copy) {
+  std::error_code error;
+  std::filesystem::copy_file(file, copy, std::filesystem::copy_options::overwrite_existing, error);
+  if (error) reject("{}: {}", file.string(), error.message());
+  std::filesystem::permissions(copy,
+                               std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+  try {
+    std::unique_ptr<Sql> backup = store::open_sqlite(copy);
+    if (store::fact(*backup, "backup").empty()) reject("`interlock store backup` did not write it");
+    if (const auto faults = backup->damage(); !faults.empty()) reject("{}", faults.front());
+    return backup;
+  } catch (const Error& fault) {
+    std::string_view cause = fault.what();
+    if (cause.starts_with(copy.native())) cause.remove_prefix(cause.find(' ', copy.native().size()) + 1);
+    reject("{} cannot be restored: {}", file.string(), cause);
+  }
+}
+
+store::Files files_in_backup(Sql& backup) {
+  store::Files files;
+  backup.query("SELECT name, content FROM files", {},
+               [&](store::Row row) { files.emplace(row[0].text, row[1].text); });
+  return files;
+}
+
+[[noreturn]] void refuse_to_replace(std::string_view store) {
+  fail(Error::Kind::refused, "{} is in use; --replace puts the backup in its place, and keeps a copy of it",
+       store);
+}
+
+Path restore_alone(const Workspace& workspace, std::unique_ptr<Sql> backup, const DraftFile& copy,
+                   const Restoration& restoration) {
+  if (!restoration.replace && upkeep::holds_work(*connect_to_store(workspace)))
+    refuse_to_replace("the workspace's store");
+  const store::Files files = files_in_backup(*backup);
+  const DraftFile simulated(simulated_file(workspace));
+  {
+    const auto devices = store::open_sqlite(simulated.path);
+    devices->transact([&] { upkeep::copy_table(*backup, *devices, store::kSimulated); });
+  }
+  for (const char* table : {"files", "facts", "simulated"})
+    backup->query(fmt::format("DELETE FROM {}", table));
+  backup.reset();
+
+  const Descriptor lock = restoration.lock_workspace();
+  Path earlier = set_aside(workspace, {"store.db", "store.db-wal", "store.db-shm", "simulated.db",
+                                       "simulated.db-wal", "simulated.db-shm", kKeyFile, kSecretsFile});
+  copy.become(sqlite_file(workspace));
+  simulated.become(simulated_file(workspace));
+  for (const auto& [name, content] : files) write_private_file(workspace, name, content);
+  return earlier;
+}
+
+Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Address& address,
+                     const Restoration& restoration) {
+  const std::optional<Membership> membership = membership_of(workspace);
+  const Descriptor lock = has_joined(workspace) ? Descriptor() : restoration.lock_workspace();
+  if (!membership && upkeep::holds_work(*connect_to_store(workspace)))
+    fail(Error::Kind::refused, "this workspace has a store of its own; restore to PostgreSQL from a new one");
+  store::Postgres team(address, {});
+  team.migrate(store::migrations());
+  store::Files files = files_in_backup(backup);
+  const auto key = files.extract(std::string(kKeyFile));
+  Path earlier;
+  team.transact([&] {
+    exclude_other_movers(team);
+    if (!restoration.replace && upkeep::holds_work(team)) refuse_to_replace(team.name());
+    // The rows stay, so that whoever is next waits for their holders' time to run out.
+    team.query("UPDATE leases SET epoch = nextval('epochs'), holder = ''");
+    team.query("LOCK TABLE leases IN EXCLUSIVE MODE");
+    if (upkeep::holds_work(team)) {
+      earlier = workspace.state_folder() / fmt::format("replaced-{:.8}.db", hex_digest(random_bytes(8)));
+      store::Postgres reader(address, {});
+      write_backup(workspace, reader, true, earlier);
+    }
+    upkeep::copy_store(backup, team);
+    ensure_published(workspace, team);
+    if (key && key.mapped() != held_key(workspace, team)) {
+      set_aside(workspace, {kKeyFile});
+      write_private_file(workspace, kKeyFile, key.mapped());
+    }
+    team.query("DELETE FROM files");
+    put_shared_files(team, found_key(workspace, team), files);
+    // The team's other members go on to recognise the store, also in a new database.
+    std::string id = store::fact(team, "id");
+    if (id.empty()) id = membership ? membership->store_id : store::fact(backup, "id");
+    if (id.empty()) id = hex_digest(random_bytes(32));
+    store::set_fact(team, "id", id);
+    record_membership(workspace, {address, id});
+  });
+  join_team(workspace, address);
+  return earlier;
+}
+
+}  // namespace
+
+upkeep::Census back_up(const Workspace& workspace, const Path& file) {
+  if (std::filesystem::exists(file)) reject("{} exists already", file.string());
+  return write_backup(workspace, *connect_to_store(workspace), membership_of(workspace).has_value(), file);
+}
+
+Restored restore(const Workspace& workspace, const Restoration& restoration) {
+  const DraftFile copy(sqlite_file(workspace));
+  std::unique_ptr<Sql> backup = open_backup(restoration.file, copy.path);
+  const upkeep::Census census = upkeep::take_census(*backup);
+  std::optional<store::Address> address = restoration.address;
+  if (const auto membership = membership_of(workspace); membership && !address) address = membership->address;
+  return {census, address ? restore_to_team(workspace, *backup, *address, restoration)
+                          : restore_alone(workspace, std::move(backup), copy, restoration)};
+}
+
+}  // namespace interlock::cluster

@@ -1,0 +1,162 @@
+#include "cluster/dispatcher.hpp"
+
+#include "base/error.hpp"
+#include "cluster/job_format.hpp"
+#include "cluster/team_key.hpp"
+#include "store/sql_store.hpp"
+
+namespace interlock::cluster {
+namespace {
+
+const store::Table kOperations = {"operations", {"epoch", "number", "region", "writes", "job"}, 2, true};
+
+// A JSON array, which a later leader can read whatever its key.
+std::string devices_written_by(const device::Job& job) {
+  Json devices = Json::array();
+  if (writes(job.action))
+    std::ranges::transform(job.calls, std::back_inserter(devices), &device::Call::device);
+  return to_text(devices);
+}
+
+std::vector<Roster::Crew> crews_of(const Json& workers) {
+  std::map<std::string, std::size_t> sizes;
+  for (const Json& worker : workers) {
+    if (!worker.contains("leaving")) ++sizes[worker.at("region")];
+  }
+  std::vector<Roster::Crew> crews;
+  crews.reserve(sizes.size());
+  for (const auto& [pattern, size] : sizes) crews.push_back({region::Region::from_pattern(pattern), size});
+  std::ranges::stable_sort(crews, std::greater(),
+                           [](const Roster::Crew& crew) { return crew.region.pattern().size(); });
+  return crews;
+}
+
+}  // namespace
+
+// Its writes need not wait for the disk: a worker's claim does, and so makes them durable before it acts.
+Dispatcher::Dispatcher(const Lease& lease, std::string key, FileMirror& files, Log log)
+    : epoch_(lease.epoch()),
+      key_(std::move(key)),
+      files_(files),
+      log_(std::move(log)),
+      sql_(lease.connect(false)) {
+  sql_->query("LISTEN answers");
+  // From here on, no worker can begin what an earlier leader asked for.
+  sql_->query("DELETE FROM operations WHERE epoch < $1 AND worker IS NULL", {epoch_});
+  sql_->query("DELETE FROM newcomers");
+  survey();
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+Dispatcher::~Dispatcher() {
+  thread_.request_stop();
+  loop_.post([] {});
+}
+
+std::shared_ptr<const Roster> Dispatcher::roster() const {
+  const std::scoped_lock lock(mutex_);
+  return roster_;
+}
+
+void Dispatcher::submit(std::string region, std::shared_ptr<const device::Job> job, Done done) {
+  loop_.post(
+      [this, sent = Sent{std::move(region), std::move(job), std::move(done)}] { unsent_.push_back(sent); });
+}
+
+void Dispatcher::run(const std::stop_token& stop) {
+  try {
+    for (Duration surveyed = remote::Fence::clock(); !stop.stop_requested();) {
+      loop_.turn(*sql_, kBeat / 2);
+      if (!sent_.empty()) take_answers();
+      if (!unsent_.empty()) enqueue(std::exchange(unsent_, {}));
+      if (remote::Fence::clock() - surveyed < kBeat / 2) continue;
+      survey();
+      surveyed = remote::Fence::clock();
+    }
+  } catch (const std::exception& error) {
+    restart(error.what());
+  }
+}
+
+void Dispatcher::enqueue(std::vector<Sent> jobs) {
+  files_.push(*sql_, true);
+  sql_->transact([&] {
+    for (Sent& sent : jobs) {
+      const device::Job& job = *sent.job;
+      if (stored_libraries_.insert(job.library->digest()).second)
+        store::put_library(*sql_, job.library->digest(), job.library->files());
+      sql_->put(kOperations, store::Values{epoch_, ++last_number_, sent.region, devices_written_by(job),
+                                           seal(key_, encode_job(job))});
+      sent_.emplace(last_number_, std::move(sent));
+    }
+    sql_->query("NOTIFY operations");
+  });
+}
+
+void Dispatcher::take_answers() {
+  std::map<std::int64_t, std::vector<device::Reply>> answers;
+  sql_->query("DELETE FROM operations WHERE epoch = $1 AND answer IS NOT NULL RETURNING number, answer",
+              {epoch_},
+              [&](store::Row row) { answers[row[0].integer] = decode_replies(unseal(key_, row[1].text)); });
+  if (!answers.empty()) files_.pull(*sql_);
+  for (auto& [number, replies] : answers) sent_.extract(number).mapped().done(std::move(replies));
+}
+
+void Dispatcher::survey() {
+  auto next = std::make_shared<Roster>();
+  for (const LeaseRow& lease : watch_.look(*sql_)) {
+    if (lease.name == kLeaderLease) continue;
+    if (lease.lapsed) {
+      log_(fmt::format("lost the worker {}", lease.about));
+      revoke(*sql_, lease);
+    } else {
+      next->workers.push_back(Json::parse(lease.about));
+    }
+  }
+  const std::shared_ptr<const Roster> last = roster();
+  next->crews = next->workers == last->workers ? last->crews : crews_of(next->workers);
+  if (inherits_) {
+    sql_->query(
+        "DELETE FROM operations WHERE epoch < $1 AND (answer IS NOT NULL OR worker NOT IN (SELECT epoch FROM "
+        "leases))",
+        {epoch_});
+    inherits_ = false;
+    sql_->query("SELECT writes FROM operations WHERE epoch < $1", {epoch_}, [&](store::Row row) {
+      inherits_ = true;
+      for (const Json& device : Json::parse(row[0].text)) next->busy.insert(device.get<std::string>());
+    });
+  }
+  std::set<std::string> unserved;
+  for (const auto& entry : sent_) unserved.insert(entry.second.region);
+  for (const Roster::Crew& crew : next->crews) unserved.erase(crew.region.pattern());
+  {
+    const std::scoped_lock lock(mutex_);
+    roster_ = std::move(next);
+  }
+  if (!sent_.empty()) write_off(unserved);
+  answer_newcomers(*sql_, key_);
+}
+
+// Ends the jobs that nobody is left to claim, and those whose worker was lost.
+void Dispatcher::write_off(const std::set<std::string>& regions) {
+  std::map<std::int64_t, bool> begun;
+  const auto note = [&](store::Row row) { begun[row[0].integer] = row[1].integer != 0; };
+  for (const std::string& region : regions) {
+    sql_->query(
+        "DELETE FROM operations WHERE epoch = $1 AND region = $2 AND worker IS NULL RETURNING number, worker",
+        {epoch_, region}, note);
+  }
+  sql_->query(
+      "DELETE FROM operations WHERE epoch = $1 AND answer IS NULL AND worker IS NOT NULL"
+      " AND worker NOT IN (SELECT epoch FROM leases) RETURNING number, worker",
+      {epoch_}, note);
+  for (const auto& [number, was_begun] : begun) {
+    const Sent sent = std::move(sent_.extract(number).mapped());
+    const device::Reply doubt = {.outcome = device::Outcome::unknown, .message = "its worker was lost"};
+    sent.done(was_begun && writes(sent.job->action)
+                  ? std::optional(std::vector(sent.job->calls.size(), doubt))
+                  : std::nullopt);
+  }
+}
+
+}  // namespace interlock::cluster

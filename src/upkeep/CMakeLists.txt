@@ -1,0 +1,1 @@
+interlock_library(upkeep interlock::device interlock::store)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "store/sql.hpp"
+
+namespace interlock::upkeep {
+
+// What is wrong with a store, as it is at one moment: what the database itself finds, and each way in which
+// rows are malformed or disagree, with a few examples. It reads everything, and changes nothing.
+std::vector<std::string> check_store(store::Sql& sql);
+
+}  // namespace interlock::upkeep
