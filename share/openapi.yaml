@@ -88,6 +88,57 @@ paths:
         "200": {description: Server-sent events, content: {text/event-stream: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/team:
+    get:
+      summary: The team's leader and workers. A lone workspace answers 400
+      x-role: viewer
+      responses:
+        "200":
+          description: The team
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [store, epoch, leader, workers, version]
+                properties:
+                  store: {type: string, description: "The database, without user or password"}
+                  epoch: {type: integer, description: "Grows with each takeover"}
+                  leader: {$ref: "#/components/schemas/Member"}
+                  workers: {type: array, items: {$ref: "#/components/schemas/Member"}}
+                  version: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/versions:
+    get:
+      summary: The published versions of a team's files. The last is in force
+      x-role: viewer
+      responses:
+        "200":
+          description: Oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [versions]
+                properties:
+                  versions: {type: array, items: {$ref: "#/components/schemas/Version"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Publish files, or those of an earlier version again
+      x-role: admin
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                files: {type: object, additionalProperties: {type: string}, description: "Content in hexadecimal, by path"}
+                version: {type: integer, description: "In place of files"}
+                note: {type: string}
+      responses:
+        "200":
+          description: The version in force
+          content: {application/json: {schema: {$ref: "#/components/schemas/Version"}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/tokens:
     get:
       summary: List the tokens
@@ -841,6 +892,25 @@ components:
       properties:
         kind: {enum: [input, not-found, unauthorized, forbidden, rate-limited, unavailable, failed, refused, retry, held]}
         message: {type: string}
+    Member:
+      type: object
+      required: [host, pid]
+      properties:
+        host: {type: string}
+        pid: {type: integer}
+        url: {type: string, description: "Where a server listens"}
+        region: {type: string, description: "A worker's pattern"}
+        leaving: {type: boolean, description: "A worker that is finishing its last operations"}
+    Version:
+      type: object
+      required: [number, digest, author, published, note]
+      properties:
+        number: {type: integer}
+        digest: {type: string}
+        author: {type: string}
+        published: {$ref: "#/components/schemas/Time"}
+        note: {type: string}
+        changed: {type: boolean, description: "After publishing: false if these files were in force already"}
     Token:
       additionalProperties: false
       type: object

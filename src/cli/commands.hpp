@@ -7,6 +7,8 @@ namespace interlock::cli {
 // Each declares a group of commands, and is defined in the file of its name.
 void add_workspace_commands(Command& root);
 void add_token_commands(Command& root);
+void add_store_commands(Command& root);
+void add_team_commands(Command& root);
 void add_run_commands(Command& root);
 void add_task_commands(Command& root);
 void add_sim_commands(Command& root);

@@ -228,6 +228,8 @@ int run_program(int argc, char** argv) {
   add_plan_commands(root);
   add_p4_commands(root);
   add_fabric_commands(root);
+  add_team_commands(root);
+  add_store_commands(root);
   add_help_commands(root, app);
   try {
     std::vector<std::string> words(argv + 1, argv + argc);

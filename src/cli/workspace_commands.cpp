@@ -1,11 +1,9 @@
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/local_server.hpp"
 #include "cli/server_access.hpp"
 #include "cli/task_text.hpp"
 #include "server/server.hpp"
@@ -20,6 +18,7 @@ struct WorkspaceOptions {
   bool simulated = false;
   bool on_demand = false;
   std::optional<std::string> listen;
+  std::optional<std::string> store;
   std::string certificate;
   std::string key;
   double rate_limit = server::Options().rate_limit;
@@ -52,37 +51,15 @@ int show_status(const Console& console) {
   return kDone;
 }
 
-// Returns once it has gone, with its last status.
-Json stop_and_wait(client::Client& client) {
-  Json status = client.post("/stop", Json::object());
-  // The server holds this lock until it has gone, unless another has taken its place by then.
-  const Descriptor lock(
-      ::open((client.workspace().state_folder() / "server.lock").c_str(), O_RDONLY | O_CLOEXEC));
-  while (::flock(lock.get(), LOCK_SH | LOCK_NB) != 0 && !client::Client::connect_if_running(client.address()))
-    ::usleep(2000);
-  return status;
-}
-
 // Always the workspace's own server, so that nobody stops the team's by habit.
 int stop_server(const Console& console) {
-  if (!console.server.empty() && console.server != "local")
-    reject("`stop` ends a server on this machine, so it takes no --server");
-  auto client = client::Client::connect_if_running({Workspace::find(console.folder)});
+  auto client = client::Client::connect_if_running({local_workspace(console, "stop")});
   const Json status = client ? stop_and_wait(*client) : Json({{"pid", nullptr}});
   console.result(status, [&] {
     return status["pid"].is_null() ? "No server was running.\n"
                                    : fmt::format("Stopped process {}.\n", plain(status["pid"]));
   });
   return kDone;
-}
-
-// A server that some command started makes way, unless it has work.
-void dismiss_idle_server(const Workspace& workspace) {
-  auto client = client::Client::connect_if_running({workspace});
-  if (!client || client->get("/status").at("on_demand") == false) return;
-  const Json open = client->get("/tasks?open").at("tasks");
-  if (std::ranges::all_of(open, [](const Json& task) { return task["state"] == "held"; }))
-    stop_and_wait(*client);
 }
 
 int serve_workspace(const WorkspaceOptions& options, const Console& console) {
@@ -92,6 +69,7 @@ int serve_workspace(const WorkspaceOptions& options, const Console& console) {
   server::Options serving = {.rate_limit = options.rate_limit};
   if (options.on_demand) serving.lifetime = server::Lifetime::on_demand;
   if (options.listen) serving.listen = http::read_host_port(*options.listen);
+  if (options.store) serving.store.emplace(*options.store);
   if (!options.key.empty()) serving.certificate = {options.certificate, options.key};
   const Workspace workspace = Workspace::find(console.folder);
   if (!options.on_demand) dismiss_idle_server(workspace);
@@ -114,11 +92,14 @@ void add_workspace_commands(Command& root) {
   root.subcommand("serve", "Run the server in the foreground; other commands start one by themselves")
       .option("--listen", &options->listen,
               "Also take tokens on TCP, at HOST:PORT; a bare PORT is on loopback")
+      .option("--store", &options->store,
+              "A team's PostgreSQL database, which the workspace then keeps to. If it is empty, the store moves there")
       .option("--tls-cert", &options->certificate,
               "The server's certificate chain, in PEM; needed off loopback")
       .option("--tls-key", &options->key, "Its private key. SIGHUP reads both again")
       .option("--rate-limit", &options->rate_limit, "Requests a second for each token (default 5000)")
       .example("interlock serve --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem")
+      .example("interlock serve --listen 8080 --store postgresql://interlock@localhost/network")
       .option("--on-demand", &options->on_demand, "Instead run in the background, and leave when idle")
       .action(options, serve_workspace);
 }

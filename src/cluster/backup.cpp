@@ -104,6 +104,10 @@ store::Files files_in_backup(Sql& backup) {
   return files;
 }
 
+bool has_own_work(const Workspace& workspace) {
+  return std::filesystem::exists(sqlite_file(workspace)) && upkeep::holds_work(*connect_to_store(workspace));
+}
+
 [[noreturn]] void refuse_to_replace(std::string_view store) {
   fail(Error::Kind::refused, "{} is in use; --replace puts the backup in its place, and keeps a copy of it",
        store);
@@ -111,7 +115,7 @@ store::Files files_in_backup(Sql& backup) {
 
 Path restore_alone(const Workspace& workspace, std::unique_ptr<Sql> backup, const DraftFile& copy,
                    const Restoration& restoration) {
-  if (!restoration.replace && upkeep::holds_work(*connect_to_store(workspace)))
+  if (!restoration.replace && has_own_work(workspace))
     refuse_to_replace("the workspace's store");
   const store::Files files = files_in_backup(*backup);
   const DraftFile simulated(simulated_file(workspace));
@@ -136,7 +140,7 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
                      const Restoration& restoration) {
   const std::optional<Membership> membership = membership_of(workspace);
   const Descriptor lock = has_joined(workspace) ? Descriptor() : restoration.lock_workspace();
-  if (!membership && upkeep::holds_work(*connect_to_store(workspace)))
+  if (!membership && has_own_work(workspace))
     fail(Error::Kind::refused, "this workspace has a store of its own; restore to PostgreSQL from a new one");
   store::Postgres team(address, {});
   team.migrate(store::migrations());

@@ -15,6 +15,8 @@ using workspace::Workspace;
 
 Path membership_file(const Workspace& workspace) { return workspace.state_folder() / "team.json"; }
 
+std::string id_of_store(store::Sql& sql) { return sql.format(store::migrations()) == 0 ? "" : store::fact(sql, "id"); }
+
 // A store that nobody serves, and in which nobody has done anything, may give way to another.
 bool is_blank(store::Sql& sql) {
   return sql.integer(
@@ -65,7 +67,7 @@ bool has_joined(const Workspace& workspace) {
 }
 
 void require_own_store(store::Sql& sql, const Membership& membership) {
-  const std::string id = sql.format(store::migrations()) == 0 ? "" : store::fact(sql, "id");
+  const std::string id = id_of_store(sql);
   if (id == membership.store_id) return;
   fail(Error::Kind::refused,
        "{} {}, not the one that this workspace joined; name the right database with --store, bring the store "
@@ -74,8 +76,15 @@ void require_own_store(store::Sql& sql, const Membership& membership) {
        sql.name(), id.empty() ? "holds no store" : "holds another store");
 }
 
-void prepare_database(store::Sql& sql) {
-  if (sql.format(store::migrations()) == 0) sql.migrate(store::migrations());
+std::optional<store::Address> address_to_join(const Workspace& workspace, const std::optional<store::Address>& named) {
+  const std::optional<Membership> membership = membership_of(workspace);
+  if (!membership || (named && named->url() != membership->address.url())) return named;
+  return has_joined(workspace) ? std::nullopt : std::optional(membership->address);
+}
+
+bool has_store(const store::Address& address) {
+  store::Postgres sql(address, {});
+  return !id_of_store(sql).empty();
 }
 
 void exclude_other_movers(store::Sql& sql) {
@@ -90,7 +99,8 @@ std::optional<upkeep::Census> join_team(const Workspace& workspace, const store:
     if (address.url() != earlier->address.url()) record_membership(workspace, {address, earlier->store_id});
     return std::nullopt;
   }
-  prepare_database(team);
+  // An older format is left for the next leader to migrate.
+  if (team.format(store::migrations()) == 0) team.migrate(store::migrations());
   std::optional<upkeep::Census> moved;
   std::string id;
   team.transact([&] {
@@ -118,6 +128,8 @@ std::optional<upkeep::Census> join_team(const Workspace& workspace, const store:
 
 std::unique_ptr<store::Sql> connect_to_store(const Workspace& workspace) {
   const std::optional<Membership> membership = membership_of(workspace);
+  if (!membership && !std::filesystem::exists(sqlite_file(workspace)))
+    fail(Error::Kind::not_found, "{} has no store; use a workspace in which a server has run", workspace.root().string());
   if (!membership) return store::open_sqlite(sqlite_file(workspace));
   auto sql = std::make_unique<store::Postgres>(membership->address, store::Postgres::Options{});
   require_own_store(*sql, *membership);

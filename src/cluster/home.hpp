@@ -24,8 +24,7 @@ void record_membership(const workspace::Workspace& workspace, const Membership& 
 // Throws a `refused` error unless the database holds the team's store.
 void require_own_store(store::Sql& sql, const Membership& membership);
 
-// Sets up a database that has no store. An older format is left for the next leader to migrate.
-void prepare_database(store::Sql& sql);
+
 
 // Waits for any other process that is moving or restoring a store to the database. Within a transaction.
 void exclude_other_movers(store::Sql& sql);
@@ -34,6 +33,13 @@ void exclude_other_movers(store::Sql& sql);
 // workspace's store moves there, and what was moved is returned. Throws a `refused` error if both hold work.
 // It may be repeated, also after a crash. The caller holds the workspace's lock.
 std::optional<upkeep::Census> join_team(const workspace::Workspace& workspace, const store::Address& address);
+
+// Where join_team() must still be called for, if anywhere, given the address that the user named.
+std::optional<store::Address> address_to_join(const workspace::Workspace& workspace,
+                                              const std::optional<store::Address>& named);
+
+// Whether any workspace has moved its store there.
+bool has_store(const store::Address& address);
 
 // Whether the workspace is a member, and has no store.db left for join_team() to deal with.
 bool has_joined(const workspace::Workspace& workspace);

@@ -3,11 +3,16 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
+#include <fstream>
+#include <iterator>
 #include <optional>
 #include <sstream>
+#include <thread>
 #include <vector>
 
 #include "base/process.hpp"
@@ -27,6 +32,16 @@ struct NextRun {
 };
 
 const NextRun* next_run = nullptr;
+std::atomic<bool> restarts_forbidden = false;
+
+// The earlier run's children are this one's, and would stay as zombies.
+void bury_orphans() {
+  std::ifstream children(fmt::format("/proc/self/task/{}/children", ::getpid()));
+  const std::vector<pid_t> orphans(std::istream_iterator<pid_t>(children), {});
+  std::thread([orphans] {
+    for (const pid_t orphan : orphans) TEMP_FAILURE_RETRY(::waitpid(orphan, nullptr, 0));
+  }).detach();
+}
 
 // The mark holds the kept descriptor. It is taken out of the environment, which children inherit.
 std::optional<int>& restart_mark() {
@@ -37,7 +52,8 @@ std::optional<int>& restart_mark() {
     ::unsetenv(kRestartMark);
     ::prctl(PR_SET_NAME, "interlock");
     ::fcntl(kept, F_SETFD, FD_CLOEXEC);
-    return kept;
+    bury_orphans();
+ return kept;
   }();
   return mark;
 }
@@ -65,14 +81,16 @@ void allow_restarts(int kept, Log log) {
   next_run = run;
 }
 
+void forbid_restarts() { restarts_forbidden = true; }
+
 void restart(std::string_view cause) {
   if (next_run != nullptr) next_run->log(cause);
   restart_at_once(0);
 }
 
 void restart_at_once(int /*signal*/) {
-  if (next_run != nullptr) {
-    ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  if (next_run != nullptr && !restarts_forbidden) {
+ ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     ::fcntl(next_run->kept, F_SETFD, 0);
     ::execve("/proc/self/exe", next_run->arguments.data(), next_run->environment.data());
   }

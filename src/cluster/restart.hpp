@@ -21,6 +21,9 @@ Descriptor take_kept_descriptor();
 // Until this is called, restart() exits instead. `kept` may be -1.
 void allow_restarts(int kept, Log log);
 
+// For a process that has been told to stop. A signal handler may call it.
+void forbid_restarts();
+
 // Any thread may call these, and a signal handler the second.
 [[noreturn]] void restart(std::string_view cause);
 [[noreturn]] void restart_at_once(int signal);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <boost/algorithm/hex.hpp>
 
 #include "base/error.hpp"
 #include "rules/rulebook.hpp"
@@ -80,6 +81,24 @@ store::Files files_to_publish(const workspace::Workspace& checkout) {
 }
 
 std::string digest_of_files(const store::Files& files) { return device::Library(files).digest(); }
+
+Json encode_files(const store::Files& files) {
+  Json encoded = Json::object();
+  for (const auto& [path, content] : files) encoded[path] = boost::algorithm::hex_lower(content);
+  return encoded;
+}
+
+store::Files decode_files(const Json& encoded) {
+  auto files = encoded.get<store::Files>();
+  for (auto& [path, content] : files) {
+    try {
+      content = boost::algorithm::unhex(content);
+    } catch (const boost::algorithm::hex_decode_error&) {
+      reject("the content of {} is not in hexadecimal", quote(path));
+    }
+  }
+  return files;
+}
 
 Version unpack_version(const workspace::Workspace& workspace, const store::Files& files) {
   Version version = open_version(workspace, files);

@@ -26,6 +26,10 @@ struct Version {
 store::Files files_to_publish(const workspace::Workspace& checkout);
 std::string digest_of_files(const store::Files& files);
 
+// As the API carries them: content in hexadecimal, by path.
+Json encode_files(const store::Files& files);
+store::Files decode_files(const Json& encoded);
+
 // Lays the files out in .interlock/versions/. Throws an `input` error that names the first that is faulty.
 Version unpack_version(const workspace::Workspace& workspace, const store::Files& files);
 

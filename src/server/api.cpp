@@ -18,6 +18,7 @@ Router all_routes() {
   add_rule_routes(router);
   add_sim_routes(router);
   add_token_routes(router);
+  add_team_routes(router);
   add_status_routes(router);
   add_page_routes(router);  // Last, since it takes all that is left.
   return router;

@@ -47,7 +47,7 @@ device::Driver& DriverRegistry::reach(std::string_view device, const network::At
 }
 
 sim::Simulator& DriverRegistry::simulator() {
-  if (!simulator_) simulator_.emplace(loop_, state_folder_ / "simulated.db");
+  if (!simulator_) simulator_.emplace(loop_, open_simulated_());
   return *simulator_;
 }
 

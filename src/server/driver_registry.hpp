@@ -10,10 +10,12 @@ namespace interlock::server {
 
 bool is_simulated(const network::Attributes& attributes, const device::Access& access);
 
-// The server's drivers, each made when it is first needed.
+// This machine's drivers, each made when it is first needed.
 class DriverRegistry final : public device::Drivers {
  public:
-  DriverRegistry(Loop& loop, Path state_folder) : loop_(loop), state_folder_(std::move(state_folder)) {}
+  using OpenSimulated = std::function<std::unique_ptr<store::Sql>()>;
+
+  DriverRegistry(Loop& loop, OpenSimulated open_simulated) : loop_(loop), open_simulated_(std::move(open_simulated)) {}
 
   device::Driver& choose(std::string_view device, const network::Attributes& attributes,
                          const device::Function& function, const device::Access& access) override;
@@ -27,7 +29,7 @@ class DriverRegistry final : public device::Drivers {
                         const device::Function& function, const device::Access& access);
 
   Loop& loop_;
-  Path state_folder_;
+  OpenSimulated open_simulated_;
   std::optional<sim::Simulator> simulator_;
   std::map<Factory, std::unique_ptr<device::Driver>> drivers_;
   std::map<const device::Driver*, std::unique_ptr<device::Driver>> gates_;  // By the driver behind each.

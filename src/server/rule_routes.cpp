@@ -47,14 +47,14 @@ Async<std::string> check_rules(Services& services, Request& /*request*/) {
 }  // namespace
 
 void refresh_rules(Services& services) {
-  std::vector<Path> files = rules::rule_files(services.workspace.root());
+  std::vector<Path> files = rules::rule_files(services.files_root());
   if (services.rules ? services.rules->files == files && is_current(services.rules->book->program())
                      : files.empty())
     return;
   std::shared_ptr<rules::Rulebook> book;
   if (!files.empty()) {
     auto program = std::make_unique<sfp::Program>();
-    program->folder = services.workspace.root();
+    program->folder = services.files_root();
     for (const Path& file : files) sfp::parse_file(*program, file);
     book = std::make_shared<rules::Rulebook>(std::move(program), services.engine.inventory());
   }

@@ -1,74 +1,88 @@
 #include "server/server.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
 
-#include "server/api.hpp"
-#include "server/driver_registry.hpp"
-#include "server/held_hook.hpp"
+#include "server/active_server.hpp"
+#include "server/daemon.hpp"
 #include "server/log.hpp"
-#include "server/services.hpp"
-#include "store/sqlite_store.hpp"
+#include "server/standby.hpp"
 
 namespace interlock::server {
 namespace {
 
+using workspace::Workspace;
+
 constexpr double kDefaultIdleSeconds = 120;
 
-// Each waiting task has a connection.
-void allow_many_connections() {
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
+// A server on demand has someone waiting for it, and so is never a standby.
+std::unique_ptr<cluster::Lease> lead_or_give_up(cluster::Candidate& candidate) {
+  for (; !candidate.has_seen_a_leader(); std::this_thread::sleep_for(cluster::Candidate::kLookEvery)) {
+    if (auto lease = candidate.try_to_lead()) return lease;
+  }
+  fail(Error::Kind::refused, "this workspace belongs to a team, and {}; use --server", candidate.obstacle());
 }
 
+// A process that listens, and is either active or a standby.
 class Server {
  public:
-  Server(const workspace::Workspace& workspace, const std::string& socket, const Options& options)
-      : workspace_(workspace),
-        options_(options),
-        access_(std::make_shared<device::Access>(
-            device::Access{workspace.root(), workspace.settings(), own_environment()})),
-        store_(store::open_sqlite_store(workspace.state_folder() / "store.db")),
-        http_(http::Server::make()),
-        drivers_(*http_, workspace.state_folder()),
-        engine_(*http_, *store_, drivers_, access_, std::bind_front(&HeldHook::notify, &hook_)),
-        api_(*http_, engine_, options.rate_limit),
-        services_{workspace,
-                  *http_,
-                  engine_,
-                  drivers_,
-                  api_,
-                  [this] { shut_down(); },
-                  options.lifetime == Lifetime::on_demand} {
-    if (services_.on_demand)
-      patience_ = from_seconds(access_->settings.value("idle_timeout", kDefaultIdleSeconds));
+  Server(const Workspace& workspace, const Descriptor& lock, const Options& options)
+      : workspace_(workspace), options_(options) {
+    const Json settings = workspace.settings();
+    if (options.lifetime == Lifetime::on_demand)
+      patience_ = from_seconds(settings.value("idle_timeout", kDefaultIdleSeconds));
     if (options.listen) url_ = http_->listen(*options.listen, options.certificate).url();
-    if (options.listen && !options.certificate) services_.loopback_url = url_;
-    http_->listen_locally(socket);
+    if (const std::optional<cluster::Membership> membership = settle_membership()) {
+      enter_team(std::make_unique<cluster::Candidate>(workspace, *membership, lock, url_));
+    } else {
+      activate(nullptr);
+    }
+    http_->listen_locally(socket_.path);
   }
 
   void run() {
     log_info("serving", {{"workspace", workspace_.root().string()}, {"pid", ::getpid()}, {"url", url_}});
     last_busy_ = http_->now();
-    start_services(services_);
     check_life();
+    const auto body_limit = [this](const http::Request& request) -> std::size_t {
+      return active_ ? active_->services().api.body_limit(request) : 4096;
+    };
     const auto handle = [this](http::Request request) {
       last_busy_ = http_->now();
-      engine_.spawn(api_.serve(services_, std::move(request)));
+      active_ ? active_->serve(std::move(request)) : standby_->serve(request);
     };
-    http_->run({std::bind_front(&Api::body_limit, &api_), handle},
-               [this](int signal) { signal == SIGHUP ? reload_certificate() : shut_down(); });
+    http_->run({body_limit, handle}, [this](int signal) { signal == SIGHUP ? reload_certificate() : shut_down(); });
     log_info("stopped");
   }
 
  private:
+  std::optional<cluster::Membership> settle_membership() const {
+    if (const auto address = cluster::address_to_join(workspace_, options_.store)) {
+      const std::optional<upkeep::Census> moved = cluster::join_team(workspace_, *address);
+      if (moved && !patience_)
+        log_info("store moved", {{"store", address->name()}, {"devices", moved->devices}, {"tasks", moved->tasks}});
+    }
+    return cluster::membership_of(workspace_);
+  }
+
+  // A database that is out of reach at the first start is more likely a mistake than an outage.
+  void enter_team(std::unique_ptr<cluster::Candidate> candidate) {
+    if (patience_) return activate(lead_or_give_up(*candidate));
+    if (auto lease = cluster::was_restarted() ? nullptr : candidate->try_to_lead()) return activate(std::move(lease));
+    standby_.emplace(*http_, std::move(candidate),
+                     Standby::Hooks{std::bind_front(&Server::activate, this), [this] { shut_down(); }});
+  }
+
+  void activate(std::unique_ptr<cluster::Lease> lease) {
+    if (stopping_) return;
+    active_.emplace(workspace_, *http_, options_, std::move(lease), [this] { shut_down(); });
+    if (!options_.certificate) active_->services().loopback_url = url_;
+    standby_.reset();
+  }
+
   void reload_certificate() {
     try {
       if (options_.certificate) http_->use_certificate(*options_.certificate);
@@ -80,13 +94,15 @@ class Server {
   // Lets the device calls that are running end, and leaves each task aborted or held.
   void shut_down() {
     stopping_ = true;
+    cluster::forbid_restarts();
     http_->close_listeners();
     check_life();
   }
 
   void check_life() {
-    if (stopping_) engine_.abandon_all(Error(Error::Kind::failed, "the server was stopped"));
-    const bool working = hook_.busy() || !engine_.idle() || http_->unanswered() > 0;
+    if (stopping_ && active_)
+      active_->services().engine.abandon_all(Error(Error::Kind::failed, "the server was stopped"));
+    const bool working = (active_ && active_->working()) || http_->unanswered() > 0;
     if (working || http_->connections() > 0) last_busy_ = http_->now();
     std::error_code ignored;
     const bool deleted = !std::filesystem::exists(workspace_.root() / ".interlock/server.lock", ignored);
@@ -99,18 +115,14 @@ class Server {
     timer_ = http_->after(Duration(stopping_ ? 2 : 500), [this] { check_life(); });
   }
 
-  const workspace::Workspace& workspace_;
+  const Workspace& workspace_;
   const Options& options_;
-  std::shared_ptr<const device::Access> access_;
-  std::unique_ptr<store::Store> store_;
-  std::unique_ptr<http::Server> http_;
-  DriverRegistry drivers_;
-  HeldHook hook_;
-  engine::Engine engine_;
-  Api api_;
-  Services services_;
+  const Workspace::Socket socket_ = workspace_.socket();
+  std::unique_ptr<http::Server> http_ = http::Server::make();
   std::string url_;
-  std::optional<Duration> patience_;
+  std::optional<Duration> patience_;  // Of a server on demand.
+  std::optional<Standby> standby_;
+  std::optional<ActiveServer> active_;
   Time last_busy_;
   bool stopping_ = false;
   Loop::Timer timer_;
@@ -123,23 +135,18 @@ void send_errors_to(const Path& file) {
 
 }  // namespace
 
-void serve(const workspace::Workspace& workspace, const Options& options) {
-  const Lifetime lifetime = options.lifetime;
+void serve(const Workspace& workspace, const Options& options) {
+  const bool on_demand = options.lifetime == Lifetime::on_demand;
   ::umask(0077);
-  if (lifetime == Lifetime::on_demand && ::daemon(0, 1) != 0) fail_system("cannot detach the server");
-  const Path state = workspace.state_folder();
+  if (on_demand && ::daemon(0, 1) != 0) fail_system("cannot detach the server");
   // Held until the process has gone, which is what `interlock stop` waits for.
-  const int lock = ::open((state / "server.lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  if (lock < 0) fail_system("cannot open " + (state / "server.lock").string());
-  if (::flock(lock, LOCK_EX | LOCK_NB) != 0) {
-    if (lifetime == Lifetime::on_demand) return;
-    fail(Error::Kind::refused, "{} has a server already; `interlock stop` ends it",
-         workspace.root().string());
-  }
+  static const Descriptor lock = cluster::was_restarted() ? cluster::take_kept_descriptor() : workspace.try_lock();
+  if (!lock && on_demand) return;
+  if (!lock) fail(Error::Kind::refused, "{} has a server already; `interlock stop` ends it", workspace.root().string());
   allow_many_connections();
-  const workspace::Workspace::Socket socket = workspace.socket();
-  Server server(workspace, socket.path, options);
-  if (lifetime == Lifetime::on_demand) send_errors_to(state / "server.log");
+  if (!on_demand) prepare_to_restart(lock.get());
+  Server server(workspace, lock, options);
+  if (on_demand) send_errors_to(workspace.state_folder() / "server.log");
   server.run();
 }
 

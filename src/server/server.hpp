@@ -1,6 +1,7 @@
 #pragma once
 
 #include "http/server.hpp"
+#include "store/address.hpp"
 #include "workspace/workspace.hpp"
 
 namespace interlock::server {
@@ -17,10 +18,11 @@ struct Options {
   Lifetime lifetime = Lifetime::foreground;
   std::optional<http::HostPort> listen;
   std::optional<http::Certificate> certificate;  // Read again on SIGHUP.
+  std::optional<store::Address> store;  // A team to join, or the new address of its database.
   double rate_limit = 5000;                      // Requests a second, for each token.
 };
 
-// Serves the workspace on its Unix socket, and on TCP if told to.
+// Serves the workspace on its Unix socket, and on TCP if told to. In a team it leads or stands by.
 void serve(const workspace::Workspace& workspace, const Options& options);
 
 }  // namespace interlock::server

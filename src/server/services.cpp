@@ -1,5 +1,7 @@
 #include "server/services.hpp"
 
+#include "cluster/leadership.hpp"
+
 namespace interlock::server {
 
 engine::Caller Services::caller(const Request& request, const Json& fields) {
@@ -19,11 +21,16 @@ std::string Services::listen_on_loopback() {
   return loopback_url;
 }
 
+Json Services::settings() const { return team != nullptr ? team->version().settings : workspace.settings(); }
+
+const Path& Services::files_root() const { return team != nullptr ? team->version().folder : workspace.root(); }
+
 engine::Caller Services::own_caller(std::string user, Environment environment) {
   auto access = std::make_shared<device::Access>();
   access->workspace = workspace.root();
-  access->settings = workspace.settings();
+  access->settings = settings();
   access->environment = std::move(environment);
+  if (team != nullptr) return {std::move(user), std::move(access), team->version().library};
 
   device::Library::Files files = workspace.library_files();
   if (!last_library || last_library->files() != files)

@@ -9,6 +9,10 @@
 #include "server/router.hpp"
 #include "workspace/workspace.hpp"
 
+namespace interlock::cluster {
+class Leadership;
+}
+
 namespace interlock::server {
 
 class Api;
@@ -24,6 +28,10 @@ struct Services {
 
   // The same for work that the server does of its own accord, on behalf of `user`.
   engine::Caller own_caller(std::string user, Environment environment = own_environment());
+
+  // The settings, and the folder that has rules/. In a team both are the published version's, as are a caller's files.
+  Json settings() const;
+  const Path& files_root() const;
 
   // Each throws a Refusal unless the request may see the task, or else work in it as the one who began it.
   void require_visible(const Request& request, engine::TaskId id) const;
@@ -43,6 +51,7 @@ struct Services {
   engine::Engine& engine;
   DriverRegistry& drivers;
   Api& api;
+  cluster::Leadership* team;  // Null for a lone workspace.
   std::function<void()> shut_down;
   bool on_demand = false;
   std::string loopback_url;
@@ -67,6 +76,7 @@ void add_service_routes(Router& router);
 void add_sim_routes(Router& router);
 void add_status_routes(Router& router);
 void add_task_routes(Router& router);
+void add_team_routes(Router& router);
 void add_token_routes(Router& router);
 void add_work_routes(Router& router);
 

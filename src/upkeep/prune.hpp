@@ -7,6 +7,8 @@
 
 namespace interlock::upkeep {
 
+inline Duration in_days(double days) { return std::chrono::round<Duration>(std::chrono::days(1) * days); }
+
 // The tasks, oldest first, that ended before `moment` and that nothing needs. Needed are the newest task,
 // whose id must not be given out again, and each that a task which stays follows, retries or has taken over.
 std::vector<std::int64_t> spent_tasks(store::Sql& sql, Time moment);

@@ -56,6 +56,7 @@ simulated: {}
 # locks:
 #   timeout: 900        # Seconds that a task waits for a lock.
 # on_held: ./page.sh    # Run, with the task as JSON on standard input, when a task needs a person.
+# history_days: 400     # Finished tasks are removed after this long. By default they stay.
 # connection:           # Defaults for reaching devices.
 #   username: admin
 )",
