@@ -146,6 +146,11 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
   team.migrate(store::migrations());
   store::Files files = files_in_backup(backup);
   const auto key = files.extract(std::string(kKeyFile));
+  const auto adopt_key = [&] {
+    if (!key || key.mapped() == held_key(workspace, team)) return;
+    set_aside(workspace, {kKeyFile});
+    write_private_file(workspace, kKeyFile, key.mapped());
+  };
   Path earlier;
   team.transact([&] {
     exclude_other_movers(team);
@@ -155,15 +160,13 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
     team.query("LOCK TABLE leases IN EXCLUSIVE MODE");
     if (upkeep::holds_work(team)) {
       earlier = workspace.state_folder() / fmt::format("replaced-{:.8}.db", hex_digest(random_bytes(8)));
+      if (!held_key(workspace, team)) adopt_key();  // The backup may be all that is left of it.
       store::Postgres reader(address, {});
       write_backup(workspace, reader, true, earlier);
     }
     upkeep::copy_store(backup, team);
     ensure_published(workspace, team);
-    if (key && key.mapped() != held_key(workspace, team)) {
-      set_aside(workspace, {kKeyFile});
-      write_private_file(workspace, kKeyFile, key.mapped());
-    }
+    adopt_key();
     team.query("DELETE FROM files");
     put_shared_files(team, found_key(workspace, team), files);
     // The team's other members go on to recognise the store, also in a new database.

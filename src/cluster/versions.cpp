@@ -16,7 +16,7 @@ namespace interlock::cluster {
 namespace {
 
 constexpr const char* kSettingsFile = "interlock.yaml";
-constexpr std::array kMachineSettings = {"python", "idle_timeout", "server"};
+constexpr std::array kMachineSettings = {"python", "idle_timeout", "server", "ca"};
 
 std::unique_ptr<sfp::Program> parse_rules(const Path& folder) {
   auto program = std::make_unique<sfp::Program>();

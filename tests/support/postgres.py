@@ -3,6 +3,7 @@
 Run as a program, it prints the address of its server and keeps it until standard input closes.
 """
 
+import contextlib
 import glob
 import os
 import shutil
@@ -48,7 +49,8 @@ class Postgres:
     def start(self):
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
-                [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder],
+                [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder,
+                 "--wal_keep_size=1GB"],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, **self._account)
 
         def ready():
@@ -57,11 +59,29 @@ class Postgres:
 
         wait_until(ready, "PostgreSQL")
 
+    def _psql(self, database):
+        return [program("psql"), "-XAtq", "-h", self.folder, "-p", str(self.port), "-U", "postgres",
+                f"dbname={database} options=--search_path=interlock"]
+
     def sql(self, statement, database="postgres"):
         """Runs it as the superuser, and returns what it printed."""
-        return subprocess.check_output(
-            [program("psql"), "-XAtq", "-h", self.folder, "-p", str(self.port), "-U", "postgres", "-d", database,
-             "-c", statement], text=True, env={"PGOPTIONS": "-c search_path=interlock"}).strip()
+        return subprocess.check_output([*self._psql(database), "-c", statement], text=True).strip()
+
+    @contextlib.contextmanager
+    def session(self, database):
+        """Gives a function that runs statements, which print nothing, on one connection."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen(self._psql(database), text=True, **pipes) as psql:
+            def run(statements):
+                print(statements, "SELECT 1;", file=psql.stdin, flush=True)
+                psql.stdout.readline()
+
+            yield run
+
+    def holds(self, secret):
+        """Whether the bytes were ever written to any database, as its log shows."""
+        self.sql("CHECKPOINT")
+        return any(secret in file.read_bytes() for file in self.folder.glob("data/pg_wal/0*"))
 
     def new_database(self):
         self._databases += 1
@@ -78,7 +98,8 @@ class Postgres:
         os.kill(pid, signal.SIGSTOP)
         family = [*map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()), pid]
         for member in family:
-            os.kill(member, number)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(member, number)
         return family
 
     def crash(self):
