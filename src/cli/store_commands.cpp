@@ -36,7 +36,10 @@ int move_store(const StoreOptions& options, const Console& console) {
   const Descriptor lock = lock_workspace(workspace);
   const std::optional<upkeep::Census> moved = cluster::join_team(workspace, address);
   console.result({{"store", address.name()}, {"moved", moved ? census_as_json(*moved) : Json()}}, [&] {
-    return moved ? fmt::format("Moved {} to {}.\n", census_as_text(*moved), address.name())
+    return moved ? fmt::format(
+                       "Moved {} to {}.\nFrom now on, changes to the workspace's files count once `interlock "
+                       "publish` has run.\n",
+                       census_as_text(*moved), address.name())
                  : fmt::format("This workspace uses the store that is in {}.\n", address.name());
   });
   return kDone;
@@ -45,8 +48,8 @@ int move_store(const StoreOptions& options, const Console& console) {
 int back_up_store(const StoreOptions& options, const Console& console) {
   const upkeep::Census census = cluster::back_up(local_workspace(console, "store backup"), options.file);
   console.result(census_as_json(census), [&] {
-    return fmt::format("Wrote {} to {}. Keep it secret: it holds the imported passwords too.\n", census_as_text(census),
-                       options.file);
+    return fmt::format("Wrote {} to {}. Keep it secret: it holds the imported passwords too.\n",
+                       census_as_text(census), options.file);
   });
   return kDone;
 }
@@ -76,7 +79,8 @@ int check_integrity(const Console& console) {
   const std::vector<std::string> faults = upkeep::check_store(*sql);
   console.result({{"store", sql->name()}, {"sound", faults.empty()}, {"faults", faults}}, [&] {
     if (faults.empty()) return fmt::format("{} is sound.\n", sql->name());
-    return printable(fmt::format("{} has {}:\n  {}\n", sql->name(), count_of(faults.size(), "fault"), fmt::join(faults, "\n  ")));
+    return printable(fmt::format("{} has {}:\n  {}\n", sql->name(), count_of(faults.size(), "fault"),
+                                 fmt::join(faults, "\n  ")));
   });
   return faults.empty() ? kDone : kNo;
 }
@@ -94,7 +98,8 @@ int prune_history(const StoreOptions& options, const Console& console) {
   const std::vector<std::int64_t> tasks = upkeep::spent_tasks(*sql, now - upkeep::in_days(days));
   if (!options.dry_run) upkeep::prune(*sql, tasks);
   console.result({{"tasks", tasks.size()}, {"dry_run", options.dry_run}}, [&] {
-    return fmt::format("{} {}.\n", options.dry_run ? "Would remove" : "Removed", count_of(tasks.size(), "finished task"));
+    return fmt::format("{} {}.\n", options.dry_run ? "Would remove" : "Removed",
+                       count_of(tasks.size(), "finished task"));
   });
   return kDone;
 }
@@ -111,14 +116,21 @@ void add_store_commands(Command& root) {
   store.subcommand("restore", "Make the store what a backup holds")
       .required("FILE", &options->file, "The backup")
       .option("--store", &options->store, "Restore to this PostgreSQL database, and keep to it")
-      .option("--replace", &options->replace, "Even if the store is in use. What it held is kept in .interlock/")
+      .option("--replace", &options->replace,
+              "Even if the store is in use. What it held is kept in .interlock/")
+      .example("interlock store restore /var/backups/interlock/monday.db")
       .action(options, restore_store);
-  store.subcommand("check", "Read the whole store, and say what is wrong with it").action(check_integrity);
+  store.subcommand("check", "Read the whole store, and say what is wrong with it")
+      .example("interlock store check")
+      .action(check_integrity);
   store.subcommand("prune", "Remove old finished tasks that nothing needs")
       .option("--days", &options->days, "How much history stays (default: the setting history_days)")
       .option("--dry-run", &options->dry_run, "Only count them")
+      .example("interlock store prune --days 400 --dry-run")
       .action(options, prune_history);
-  store.subcommand("move", "Move the store to an empty PostgreSQL database, or join the team that has one there")
+  store
+      .subcommand("move",
+                  "Move the store to an empty PostgreSQL database, or join the team that has one there")
       .required("URL", &options->store, "The database")
       .example("interlock store move postgresql://interlock@db.example.com/network")
       .action(options, move_store);

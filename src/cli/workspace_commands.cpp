@@ -87,13 +87,17 @@ void add_workspace_commands(Command& root) {
       .example("interlock init network --sim")
       .action(options, init_workspace);
   root.subcommand("status", "Show the server, starting it if need be, and the open tasks")
-      .example("interlock -C /srv/network status").action(show_status);
-  root.subcommand("stop", "Stop the server; tasks that are running end aborted or held").example("interlock stop").action(stop_server);
+      .example("interlock -C /srv/network status")
+      .action(show_status);
+  root.subcommand("stop", "Stop the server; tasks that are running end aborted or held")
+      .example("interlock stop")
+      .action(stop_server);
   root.subcommand("serve", "Run the server in the foreground; other commands start one by themselves")
       .option("--listen", &options->listen,
               "Also take tokens on TCP, at HOST:PORT; a bare PORT is on loopback")
       .option("--store", &options->store,
-              "A team's PostgreSQL database, which the workspace then keeps to. If it is empty, the store moves there")
+              "A team's PostgreSQL database, which the workspace then keeps to. If it is empty, the store "
+              "moves there")
       .option("--tls-cert", &options->certificate,
               "The server's certificate chain, in PEM; needed off loopback")
       .option("--tls-key", &options->key, "Its private key. SIGHUP reads both again")

@@ -115,8 +115,7 @@ bool has_own_work(const Workspace& workspace) {
 
 Path restore_alone(const Workspace& workspace, std::unique_ptr<Sql> backup, const DraftFile& copy,
                    const Restoration& restoration) {
-  if (!restoration.replace && has_own_work(workspace))
-    refuse_to_replace("the workspace's store");
+  if (!restoration.replace && has_own_work(workspace)) refuse_to_replace("the workspace's store");
   const store::Files files = files_in_backup(*backup);
   const DraftFile simulated(simulated_file(workspace));
   {

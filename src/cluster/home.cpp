@@ -15,7 +15,9 @@ using workspace::Workspace;
 
 Path membership_file(const Workspace& workspace) { return workspace.state_folder() / "team.json"; }
 
-std::string id_of_store(store::Sql& sql) { return sql.format(store::migrations()) == 0 ? "" : store::fact(sql, "id"); }
+std::string id_of_store(store::Sql& sql) {
+  return sql.format(store::migrations()) == 0 ? "" : store::fact(sql, "id");
+}
 
 // A store that nobody serves, and in which nobody has done anything, may give way to another.
 bool is_blank(store::Sql& sql) {
@@ -76,7 +78,8 @@ void require_own_store(store::Sql& sql, const Membership& membership) {
        sql.name(), id.empty() ? "holds no store" : "holds another store");
 }
 
-std::optional<store::Address> address_to_join(const Workspace& workspace, const std::optional<store::Address>& named) {
+std::optional<store::Address> address_to_join(const Workspace& workspace,
+                                              const std::optional<store::Address>& named) {
   const std::optional<Membership> membership = membership_of(workspace);
   if (!membership || (named && named->url() != membership->address.url())) return named;
   return has_joined(workspace) ? std::nullopt : std::optional(membership->address);
@@ -129,7 +132,8 @@ std::optional<upkeep::Census> join_team(const Workspace& workspace, const store:
 std::unique_ptr<store::Sql> connect_to_store(const Workspace& workspace) {
   const std::optional<Membership> membership = membership_of(workspace);
   if (!membership && !std::filesystem::exists(sqlite_file(workspace)))
-    fail(Error::Kind::not_found, "{} has no store; use a workspace in which a server has run", workspace.root().string());
+    fail(Error::Kind::not_found, "{} has no store; use a workspace in which a server has run",
+         workspace.root().string());
   if (!membership) return store::open_sqlite(sqlite_file(workspace));
   auto sql = std::make_unique<store::Postgres>(membership->address, store::Postgres::Options{});
   require_own_store(*sql, *membership);

@@ -24,8 +24,6 @@ void record_membership(const workspace::Workspace& workspace, const Membership& 
 // Throws a `refused` error unless the database holds the team's store.
 void require_own_store(store::Sql& sql, const Membership& membership);
 
-
-
 // Waits for any other process that is moving or restoring a store to the database. Within a transaction.
 void exclude_other_movers(store::Sql& sql);
 

@@ -53,7 +53,7 @@ std::optional<int>& restart_mark() {
     ::prctl(PR_SET_NAME, "interlock");
     ::fcntl(kept, F_SETFD, FD_CLOEXEC);
     bury_orphans();
- return kept;
+    return kept;
   }();
   return mark;
 }
@@ -84,13 +84,13 @@ void allow_restarts(int kept, Log log) {
 void forbid_restarts() { restarts_forbidden = true; }
 
 void restart(std::string_view cause) {
-  if (next_run != nullptr) next_run->log(cause);
+  next_run != nullptr ? next_run->log(cause) : fmt::print(stderr, "interlock: {}\n", cause);
   restart_at_once(0);
 }
 
 void restart_at_once(int /*signal*/) {
   if (next_run != nullptr && !restarts_forbidden) {
- ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+    ::close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
     ::fcntl(next_run->kept, F_SETFD, 0);
     ::execve("/proc/self/exe", next_run->arguments.data(), next_run->environment.data());
   }

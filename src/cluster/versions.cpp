@@ -25,6 +25,8 @@ std::unique_ptr<sfp::Program> parse_rules(const Path& folder) {
   return program;
 }
 
+std::string digest_of_files(const store::Files& files) { return device::Library(files).digest(); }
+
 bool stays_inside(const Path& path) {
   return path.is_relative() && path.has_filename() && path == path.lexically_normal() &&
          !path.native().starts_with("..") && path != "." && path.native().find('\0') == std::string::npos;
@@ -72,15 +74,23 @@ store::Files files_to_publish(const workspace::Workspace& checkout) {
   const auto program = parse_rules(checkout.root());
   for (const sfp::Program::Source& source : program->sources()) {
     const Path path = source.path.lexically_normal().lexically_relative(checkout.root());
-    if (!stays_inside(path))
+    if (!stays_inside(path)) {
       reject("the rules include {}, which a team cannot share, as it is outside the workspace",
              source.path.string());
+    }
     files[path] = read_file(source.path);
   }
   return files;
 }
 
-std::string digest_of_files(const store::Files& files) { return device::Library(files).digest(); }
+bool has_unpublished_files(const workspace::Workspace& checkout, std::string_view published_digest) {
+  try {
+    const store::Files files = files_to_publish(checkout);
+    return files.size() > 1 && digest_of_files(files) != published_digest;
+  } catch (const Error&) {
+    return true;
+  }
+}
 
 Json encode_files(const store::Files& files) {
   Json encoded = Json::object();

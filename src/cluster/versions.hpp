@@ -24,7 +24,9 @@ struct Version {
 
 // What publishing from a checkout would publish.
 store::Files files_to_publish(const workspace::Workspace& checkout);
-std::string digest_of_files(const store::Files& files);
+
+// False for a workspace that has only its settings, as a new member does.
+bool has_unpublished_files(const workspace::Workspace& checkout, std::string_view published_digest);
 
 // As the API carries them: content in hexadecimal, by path.
 Json encode_files(const store::Files& files);

@@ -18,6 +18,9 @@ class ActiveServer {
   ActiveServer(const workspace::Workspace& workspace, http::Server& http, const Options& options,
                std::unique_ptr<cluster::Lease> lease, std::function<void()> shut_down);
 
+  // Call once, before any request, when the log may be written.
+  void start();
+
   Services& services() { return services_; }
 
   void serve(http::Request request) { engine_.spawn(api_.serve(services_, std::move(request))); }

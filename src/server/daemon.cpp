@@ -16,7 +16,8 @@ void allow_many_connections() {
 
 void prepare_to_restart(int kept) {
   if (cluster::was_restarted()) log_warning("restarted, having lost the lease or the database");
-  cluster::allow_restarts(kept, [](std::string_view cause) { log_warning("restarting", {{"reason", cause}}); });
+  cluster::allow_restarts(kept,
+                          [](std::string_view cause) { log_warning("restarting", {{"reason", cause}}); });
 }
 
 }  // namespace interlock::server

@@ -15,7 +15,8 @@ class DriverRegistry final : public device::Drivers {
  public:
   using OpenSimulated = std::function<std::unique_ptr<store::Sql>()>;
 
-  DriverRegistry(Loop& loop, OpenSimulated open_simulated) : loop_(loop), open_simulated_(std::move(open_simulated)) {}
+  DriverRegistry(Loop& loop, OpenSimulated open_simulated)
+      : loop_(loop), open_simulated_(std::move(open_simulated)) {}
 
   device::Driver& choose(std::string_view device, const network::Attributes& attributes,
                          const device::Function& function, const device::Access& access) override;

@@ -28,7 +28,8 @@ void Retention::begin_round() {
 
 void Retention::prune(const std::stop_token& stop, Time moment) const {
   try {
-    const auto sql = services_.team != nullptr ? services_.team->connect() : cluster::connect_to_store(services_.workspace);
+    const auto sql = services_.team != nullptr ? services_.team->connect()
+                                               : cluster::connect_to_store(services_.workspace);
     const std::vector<std::int64_t> tasks = upkeep::spent_tasks(*sql, moment);
     upkeep::prune(*sql, tasks, stop);
     if (!tasks.empty() && !stop.stop_requested()) log_info("history pruned", {{"tasks", tasks.size()}});

@@ -9,8 +9,8 @@ namespace interlock::server {
 
 struct Services;
 
-// Prunes the history that is older than the setting `history_days`: soon after the start and then each hour, on
-// a thread of its own.
+// Prunes the history that is older than the setting `history_days`: soon after the start and then each hour,
+// on a thread of its own.
 class Retention {
  public:
   explicit Retention(Services& services);

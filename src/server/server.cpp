@@ -46,6 +46,7 @@ class Server {
   void run() {
     log_info("serving", {{"workspace", workspace_.root().string()}, {"pid", ::getpid()}, {"url", url_}});
     last_busy_ = http_->now();
+    if (active_) active_->start();
     check_life();
     const auto body_limit = [this](const http::Request& request) -> std::size_t {
       return active_ ? active_->services().api.body_limit(request) : 4096;
@@ -54,7 +55,8 @@ class Server {
       last_busy_ = http_->now();
       active_ ? active_->serve(std::move(request)) : standby_->serve(request);
     };
-    http_->run({body_limit, handle}, [this](int signal) { signal == SIGHUP ? reload_certificate() : shut_down(); });
+    http_->run({body_limit, handle},
+               [this](int signal) { signal == SIGHUP ? reload_certificate() : shut_down(); });
     log_info("stopped");
   }
 
@@ -63,7 +65,8 @@ class Server {
     if (const auto address = cluster::address_to_join(workspace_, options_.store)) {
       const std::optional<upkeep::Census> moved = cluster::join_team(workspace_, *address);
       if (moved && !patience_)
-        log_info("store moved", {{"store", address->name()}, {"devices", moved->devices}, {"tasks", moved->tasks}});
+        log_info("store moved",
+                 {{"store", address->name()}, {"devices", moved->devices}, {"tasks", moved->tasks}});
     }
     return cluster::membership_of(workspace_);
   }
@@ -71,16 +74,22 @@ class Server {
   // A database that is out of reach at the first start is more likely a mistake than an outage.
   void enter_team(std::unique_ptr<cluster::Candidate> candidate) {
     if (patience_) return activate(lead_or_give_up(*candidate));
-    if (auto lease = cluster::was_restarted() ? nullptr : candidate->try_to_lead()) return activate(std::move(lease));
+    if (auto lease = cluster::was_restarted() ? nullptr : candidate->try_to_lead())
+      return activate(std::move(lease));
     standby_.emplace(*http_, std::move(candidate),
-                     Standby::Hooks{std::bind_front(&Server::activate, this), [this] { shut_down(); }});
+                     Standby::Hooks{std::bind_front(&Server::take_over, this), [this] { shut_down(); }});
   }
 
   void activate(std::unique_ptr<cluster::Lease> lease) {
-    if (stopping_) return;
     active_.emplace(workspace_, *http_, options_, std::move(lease), [this] { shut_down(); });
     if (!options_.certificate) active_->services().loopback_url = url_;
+  }
+
+  void take_over(std::unique_ptr<cluster::Lease> lease) {
+    if (stopping_) return;
+    activate(std::move(lease));
     standby_.reset();
+    active_->start();
   }
 
   void reload_certificate() {
@@ -140,9 +149,12 @@ void serve(const Workspace& workspace, const Options& options) {
   ::umask(0077);
   if (on_demand && ::daemon(0, 1) != 0) fail_system("cannot detach the server");
   // Held until the process has gone, which is what `interlock stop` waits for.
-  static const Descriptor lock = cluster::was_restarted() ? cluster::take_kept_descriptor() : workspace.try_lock();
+  static const Descriptor lock =
+      cluster::was_restarted() ? cluster::take_kept_descriptor() : workspace.try_lock();
   if (!lock && on_demand) return;
-  if (!lock) fail(Error::Kind::refused, "{} has a server already; `interlock stop` ends it", workspace.root().string());
+  if (!lock)
+    fail(Error::Kind::refused, "{} has a server already; `interlock stop` ends it",
+         workspace.root().string());
   allow_many_connections();
   if (!on_demand) prepare_to_restart(lock.get());
   Server server(workspace, lock, options);

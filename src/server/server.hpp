@@ -18,7 +18,7 @@ struct Options {
   Lifetime lifetime = Lifetime::foreground;
   std::optional<http::HostPort> listen;
   std::optional<http::Certificate> certificate;  // Read again on SIGHUP.
-  std::optional<store::Address> store;  // A team to join, or the new address of its database.
+  std::optional<store::Address> store;           // A team to join, or the new address of its database.
   double rate_limit = 5000;                      // Requests a second, for each token.
 };
 

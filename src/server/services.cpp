@@ -23,7 +23,9 @@ std::string Services::listen_on_loopback() {
 
 Json Services::settings() const { return team != nullptr ? team->version().settings : workspace.settings(); }
 
-const Path& Services::files_root() const { return team != nullptr ? team->version().folder : workspace.root(); }
+const Path& Services::files_root() const {
+  return team != nullptr ? team->version().folder : workspace.root();
+}
 
 engine::Caller Services::own_caller(std::string user, Environment environment) {
   auto access = std::make_shared<device::Access>();

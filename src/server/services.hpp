@@ -29,7 +29,8 @@ struct Services {
   // The same for work that the server does of its own accord, on behalf of `user`.
   engine::Caller own_caller(std::string user, Environment environment = own_environment());
 
-  // The settings, and the folder that has rules/. In a team both are the published version's, as are a caller's files.
+  // The settings, and the folder that has rules/. In a team both are the published version's, as are a
+  // caller's files.
   Json settings() const;
   const Path& files_root() const;
 

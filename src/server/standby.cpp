@@ -18,7 +18,8 @@ void Standby::serve(const http::Request& request) const {
   const bool is_owner = request.connection->is_local() && request.authorization.empty() && !request.fault;
   const bool stops = is_owner && request.method == "POST" && request.target == "/api/v1/stop";
   if (stops || (is_owner && request.target == "/api/v1/status")) {
-    request.connection->respond({200, to_text({{"pid", ::getpid()}, {"on_demand", false}, {"standby", obstacle_}})});
+    request.connection->respond(
+        {200, to_text({{"pid", ::getpid()}, {"on_demand", false}, {"standby", obstacle_}})});
     if (stops) loop_.post(hooks_.shut_down);
     return;
   }
@@ -32,7 +33,8 @@ void Standby::watch(const std::stop_token& stop) {
   for (std::string told; !stop.stop_requested();) {
     std::this_thread::sleep_for(cluster::Candidate::kLookEvery);
     try {
-      if (const auto lease = std::make_shared<std::unique_ptr<cluster::Lease>>(candidate_->try_to_lead()); *lease)
+      if (const auto lease = std::make_shared<std::unique_ptr<cluster::Lease>>(candidate_->try_to_lead());
+          *lease)
         return on_loop([lead = hooks_.lead, lease] { lead(std::move(*lease)); });
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::unavailable) return on_loop([error] { throw Error(error); });

@@ -8,7 +8,8 @@
 
 namespace interlock::server {
 
-// A team's server while it does not lead. It turns requests away, and watches the lease on a thread of its own.
+// A team's server while it does not lead. It turns requests away, and watches the lease on a thread of its
+// own.
 class Standby {
  public:
   // These are called on the loop's thread, and may destroy the standby. `lead` may throw.

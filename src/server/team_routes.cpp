@@ -26,8 +26,10 @@ Async<std::string> publish_version(Services& services, Request& request) {
   const Json fields = request.take_json();
   const bool goes_back = fields.contains("version");
   if (goes_back == fields.contains("files")) reject("give either `files` or `version`");
-  const store::Files files = goes_back ? team.files_of(fields["version"]) : cluster::decode_files(fields["files"]);
-  const std::string note = fields.value("note", goes_back ? "Back to version " + to_text(fields["version"]) : "");
+  const store::Files files =
+      goes_back ? team.files_of(fields["version"]) : cluster::decode_files(fields["files"]);
+  const std::string note =
+      fields.value("note", goes_back ? "Back to version " + to_text(fields["version"]) : "");
   const std::int64_t before = team.version().number;
   team.publish(files, request.principal->name, note);
   refresh_rules(services);

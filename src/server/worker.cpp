@@ -32,8 +32,9 @@ void run_worker(const workspace::Workspace& workspace, const cluster::Membership
   const auto make_drivers = [](Loop& loop, cluster::OpenSimulated open_simulated) {
     return std::make_unique<DriverRegistry>(loop, std::move(open_simulated));
   };
-  cluster::work_for_team({workspace, membership, region, make_drivers, [](std::string_view message) { log_info(message); }},
-                         worker_is_stopping);
+  cluster::work_for_team(
+      {workspace, membership, region, make_drivers, [](std::string_view message) { log_info(message); }},
+      worker_is_stopping);
   log_info("stopped");
 }
 

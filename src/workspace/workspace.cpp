@@ -40,7 +40,8 @@ Workspace Workspace::find(const Path& start) {
 }
 
 Workspace Workspace::create(const Path& folder, bool simulated) {
-  if (fs::exists(Workspace(folder).settings_file())) reject("{} is a workspace already", fs::weakly_canonical(folder).string());
+  if (fs::exists(Workspace(folder).settings_file()))
+    reject("{} is a workspace already", fs::weakly_canonical(folder).string());
   for (const char* part : {"functions", "templates", "rules", "packages"}) {
     std::error_code error;
     fs::create_directories(folder / part, error);

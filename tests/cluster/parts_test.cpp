@@ -46,10 +46,15 @@ TEST(JobFormat, CarriesAnyBytesButNoEnvironment) {
   const auto attributes = network::Attributes::from_text(R"({"a":1})");
   const device::Job job = {
       .action = device::Action::undo,
-      .function = {.name = "f", .sets = attributes, .timeout = Duration(7), .reconnect = {{Duration(9), "up"}}, .run = {{"any", "x"}}},
+      .function = {.name = "f",
+                   .sets = attributes,
+                   .timeout = Duration(7),
+                   .reconnect = {{Duration(9), "up"}},
+                   .run = {{"any", "x"}}},
       .arguments = {{"n", 1.5}},
       .library = std::make_shared<device::Library>(device::Library::Files{{"a", "b"}}),
-      .access = std::make_shared<device::Access>(device::Access{"/", {{"simulated", true}}, {{"KEY", "sesame"}}}),
+      .access =
+          std::make_shared<device::Access>(device::Access{"/", {{"simulated", true}}, {{"KEY", "sesame"}}}),
       .calls = {{.device = "r1", .record = {{}, attributes}, .proposal = "\0\xff"s}, {.device = "r2"}}};
   const std::string bytes = encode_job(job);
   EXPECT_EQ(bytes.find("sesame"), std::string::npos);
@@ -79,7 +84,9 @@ TEST(Fence, LetsNoThreadTakeAStepAfterAPausePastTheLease) {
     std::atomic<int> fenced, stopped;
     std::atomic<long> steps;
   };
-  auto* const shared = new (::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Shared{};
+  auto* const shared =
+      new (::mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))
+          Shared{};
   const pid_t child = ::fork();
   if (child == 0) {
     static Shared* const kShared = shared;

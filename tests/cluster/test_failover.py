@@ -6,7 +6,7 @@ from recorders import Recorders
 from workspace import wait_until
 
 
-def test_a_leader_paused_between_the_journal_and_the_device_never_reaches_it(cluster, new_workspace, background):
+def test_a_leader_paused_between_journal_and_device_never_reaches_it(cluster, new_workspace, background):
     workspace = new_workspace(simulated=False)
     devices = Recorders(workspace, ["r1", "r2"])
     first = cluster.serve(workspace)
@@ -19,7 +19,7 @@ def test_a_leader_paused_between_the_journal_and_the_device_never_reaches_it(clu
         task = link.begin(["r2"])
         first.proxy.cut(only_answers=True)
         late = background(devices.mark, link, task, "late")
-        wait_until(lambda: cluster.sql(f"SELECT count(*) FROM saved WHERE task = {task[7:]}") == "1", "the intent")
+        wait_until(lambda: cluster.sql(f"SELECT count(*) FROM saved WHERE task = {task[7:]}") == "1")
         first.process.send_signal(signal.SIGSTOP)
         first.proxy.mend()  # The news that the intent is durable now waits for it.
         wait_until(second.leads)
@@ -43,7 +43,7 @@ def test_a_commit_whose_acknowledgement_is_lost_is_not_forgotten(cluster, worksp
             if value == "second":
                 server.proxy.cut(only_answers=True)
             commit = background(link, f"{task}/commit", {})
-            wait_until(lambda: cluster.sql(f"SELECT open FROM tasks WHERE id = {task[7:]}") == "0", "the commit")
+            wait_until(lambda: cluster.sql(f"SELECT open FROM tasks WHERE id = {task[7:]}") == "0")
             server.proxy.mend(reset=value == "second")
             assert isinstance(commit.exception(), OSError) == (value == "second")
     server.await_log('"leading"', times=2)

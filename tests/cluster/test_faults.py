@@ -1,6 +1,7 @@
 """Real processes under load, while the leader, a worker or PostgreSQL is killed, paused or cut off.
 
-INTERLOCK_FAULT_ROUNDS sets the number of rounds, and INTERLOCK_FAULT_SEED their order. `pytest -s` shows each.
+INTERLOCK_FAULT_ROUNDS sets the number of rounds, and INTERLOCK_FAULT_SEED their order. `pytest -s` shows
+each round.
 """
 
 import collections
@@ -44,9 +45,11 @@ class Load:
 
     def count_up(self, link, names, pause=None):
         tag = f"t{next(self._tags)}"
-        task = link.begin(names, name=tag, arguments=names, lock_timeout=0.3, on_failure=random.choice(["hold", "rollback"]))
+        task = link.begin(names, name=tag, arguments=names, lock_timeout=0.3,
+                          on_failure=random.choice(["hold", "rollback"]))
         counts = link(f"{task}/get", {"region": 0, "attribute": "count"})["values"]
-        link(f"{task}/set", {"region": 0, "attribute": "count", "values": {name: counts[name] + 1 for name in names}})
+        counts = {name: count + 1 for name, count in counts.items()}
+        link(f"{task}/set", {"region": 0, "attribute": "count", "values": counts})
         if pause is not None:
             self.devices.mark(link, task, tag, pause)
         if link(f"{task}/commit", {})["state"] == "committed":
@@ -89,10 +92,13 @@ class Load:
 
 @contextlib.contextmanager
 def member_fault(member, how, reset):
-    {"kill": member.kill, "pause": lambda: member.process.send_signal(signal.SIGSTOP), "cut": member.proxy.cut}[how]()
+    send = member.process.send_signal
+    begin, end = {"kill": (member.kill, member.start),
+                  "pause": (lambda: send(signal.SIGSTOP), lambda: send(signal.SIGCONT)),
+                  "cut": (member.proxy.cut, lambda: member.proxy.mend(reset))}[how]
+    begin()
     yield
-    {"kill": member.start, "pause": lambda: member.process.send_signal(signal.SIGCONT),
-     "cut": lambda: member.proxy.mend(reset)}[how]()
+    end()
 
 
 def strike(cluster, load, chance, target, how):
@@ -105,7 +111,8 @@ def strike(cluster, load, chance, target, how):
         with member_fault(leader, how, reset):
             load.await_commit([server for server in cluster.servers if server is not leader])
             takeover = time.monotonic() - struck
-            time.sleep(chance.uniform(0, 1 if ROUNDS else 0))  # Time to roll back, and to give its devices to others.
+            # Time to roll back its tasks, and to give their devices to others.
+            time.sleep(chance.uniform(0, 1) if ROUNDS else 0)
         return takeover
     with contextlib.ExitStack() as faults:
         if target == "worker":
@@ -127,7 +134,8 @@ def marks_that_stand(record):
     """Checks that a device had one writer at a time, and returns the tags that were not undone."""
     for begin, end in itertools.zip_longest(record[::2], record[1::2]):
         assert begin.event == "begin" and end == begin._replace(event="end"), f"{end} came during {begin}"
-    turns = [(tag, [entry.function for entry in entries]) for tag, entries in itertools.groupby(record[::2], lambda e: e.tag)]
+    turns = [(tag, [entry.function for entry in entries])
+             for tag, entries in itertools.groupby(record[::2], lambda e: e.tag)]
     assert len(dict(turns)) == len(turns), "a task wrote to it again after another had"
     assert all("mark" not in functions[1:] for _, functions in turns), "a write came twice, or after its undo"
     return {tag for tag, functions in turns if functions == ["mark"]}
@@ -142,19 +150,22 @@ def test_no_commit_is_lost_and_no_device_has_two_writers(cluster, new_workspace,
     cluster.work("east.*")
     chance = random.Random(int(os.environ.get("INTERLOCK_FAULT_SEED", 1)))
     kinds = list(itertools.product(["leader", "worker", "postgres"], ["kill", "pause", "cut"]))
-    rounds = [kind for _ in range(ROUNDS) for kind in chance.sample(kinds, len(kinds))][:ROUNDS] or QUICK_ROUNDS
+    rounds = [kind for _ in range(ROUNDS) for kind in chance.sample(kinds, len(kinds))][:ROUNDS]
+
+    def device_writes():
+        return sum(len(devices.record(name)) for name in RECORDERS) // 2
 
     load = Load(cluster, devices, background)
     takeovers = []
     try:
-        for number, (target, how) in enumerate(rounds, 1):
-            marks = sum(len(devices.record(name)) for name in RECORDERS)
+        for number, (target, how) in enumerate(rounds or QUICK_ROUNDS, 1):
+            before = device_writes()
             load.await_commit(cluster.servers)
-            wait_until(lambda: sum(len(devices.record(name)) for name in RECORDERS) > marks + 20, "writes to devices")
+            wait_until(lambda: device_writes() > before + 10, "writes to devices")
             time.sleep(chance.uniform(0.5, 1.5) if ROUNDS else 0)
             if takeover := strike(cluster, load, chance, target, how):
                 takeovers.append(takeover)
-            print(f"round {number}: {how} {target}", f"takeover {takeover:.2f} s" if takeover else "", flush=True)
+            print(f"round {number}: {how} {target}", f"takeover {takeover:.2f} s" if takeover else "")
             assert all(member.process.poll() is None for member in cluster.servers + cluster.workers)
         load.await_commit(cluster.servers)
     finally:
@@ -174,6 +185,6 @@ def test_no_commit_is_lost_and_no_device_has_two_writers(cluster, new_workspace,
         assert attributes["count"] == len(tags)
         assert name in COUNTERS or marks_that_stand(devices.record(name)) == tags
     final.cli("store", "check")
-    print(f"{len(load.acknowledged)} commits acknowledged; tasks {dict(collections.Counter(task['state'] for task in tasks))};",
-          f"{sum(len(devices.record(name)) for name in RECORDERS) // 2} device writes;",
+    states = dict(collections.Counter(task["state"] for task in tasks))
+    print(f"{len(load.acknowledged)} commits acknowledged; tasks {states}; {device_writes()} device writes;",
           f"takeover median {statistics.median(takeovers or [0]):.2f} s, most {max(takeovers or [0]):.2f} s")

@@ -11,7 +11,8 @@ DRAIN = 'Network(["r1"]).apply(f_drain)'
 
 
 def state_of(workspace):
-    return workspace.attributes(), workspace.json("task", "list"), workspace.json("token", "list"), workspace.sim("r1")
+    lists = [workspace.json(kind, "list") for kind in ("inventory", "task", "token")]
+    return lists, workspace.sim("r1")
 
 
 def test_a_workspace_moves_with_all_that_it_had_and_a_new_one_takes_over(cluster, workspace):
@@ -76,9 +77,11 @@ def test_a_move_that_was_cut_short_is_finished(cluster, workspace, committed):
 def test_a_bad_address_changes_nothing_and_shows_no_password(cluster, workspace):
     workspace.add_devices({"r1": {}})
     for url, cause in [(cluster.url.replace(PASSWORD, PASSWORD + "x"), "authentication failed"),
-                       (cluster.url + "x", "does not exist"), (cluster.url + "?colour=red", "unknown parameter")]:
+                       (cluster.url + "x", "does not exist"),
+                       (cluster.url + "?colour=red", "unknown parameter")]:
         failed = workspace.cli("--json", "serve", "--store", url, status=None)
-        assert failed.returncode != 0 and cause in failed.stderr and PASSWORD not in failed.stderr + failed.stdout
+        assert failed.returncode != 0 and cause in failed.stderr
+        assert PASSWORD not in failed.stderr + failed.stdout
     assert list(workspace.attributes()) == ["r1"]
 
 

@@ -52,7 +52,8 @@ def test_a_store_in_use_is_replaced_only_on_request_and_is_kept(alter, workspace
     assert "--replace" in workspace.cli("store", "restore", backup, status=3).stderr
     for content in b"", b"not a database" * 100, backup.read_bytes()[:30_000]:
         (tmp_path / "bad.db").write_bytes(content)
-        assert "bad.db cannot be restored" in workspace.cli("store", "restore", "--replace", tmp_path / "bad.db", status=2).stderr
+        refusal = workspace.cli("store", "restore", "--replace", tmp_path / "bad.db", status=2)
+        assert "bad.db cannot be restored" in refusal.stderr
     assert list(workspace.attributes()) == ["r1", "r2"]
 
     workspace.cli("stop")
@@ -85,9 +86,9 @@ def test_the_check_names_each_kind_of_damage(alter, workspace):
           "DELETE FROM tasks WHERE id = 1; UPDATE journal SET entry = '[' WHERE task = 2;"
           "INSERT INTO saved VALUES (9, 0, 'x'); INSERT INTO tasks VALUES (8, 0, '7'); DELETE FROM libraries")
     faults = "\n".join(workspace.json("store", "check", status=1)["faults"])
-    for fault in ["end that does not exist: r1:a -- r2:b", "devices whose record is not JSON: r3", "is not JSON: 2",
-                  "a journal but do not exist: 1", "names but that do not exist: 1", "saved states: 9",
-                  "summary is malformed: 8", "missing or altered"]:
+    for fault in ["end that does not exist: r1:a -- r2:b", "devices whose record is not JSON: r3",
+                  "is not JSON: 2", "a journal but do not exist: 1", "names but that do not exist: 1",
+                  "saved states: 9", "summary is malformed: 8", "missing or altered"]:
         assert fault in faults
 
 
@@ -97,7 +98,8 @@ def test_pruning_spares_what_is_recent_open_or_needed(alter, workspace):
 
     workspace.add_devices({"r1": {}, "r2": {}, "r3": {}})
     workspace.cli("sim", "fail", "r3", "drain")
-    workspace.cli("run", "--each", 1, "--over", "r.", workspace.script('Network("r.").apply(f_drain)'), status=4)
+    script = workspace.script('Network("r.").apply(f_drain)')
+    workspace.cli("run", "--each", 1, "--over", "r.", script, status=4)
     for value in 1, 2:
         workspace.run(f'Network(["r1"]).set("x", {value})')
     assert ids() == [1, 2, 3, 4, 5, 6]
@@ -106,7 +108,7 @@ def test_pruning_spares_what_is_recent_open_or_needed(alter, workspace):
     assert workspace.json("store", "prune", "--days", 0, "--dry-run")["tasks"] == 2
     assert workspace.json("store", "prune", "--days", 0)["tasks"] == 2
     assert ids() == [2, 3, 4, 6]
-    assert [task["id"] for task in workspace.json("inventory", "history", "r1")["history"]] == [2, 6]
+    assert [past["task"] for past in workspace.json("inventory", "history", "r1")["history"]] == [2, 6]
     workspace.cli("store", "check")
     workspace.cli("task", "rollback", 4)
 

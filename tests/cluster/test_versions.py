@@ -15,13 +15,15 @@ def test_only_what_is_published_counts_and_it_can_be_gone_back_on(cluster, works
     first = cluster.serve(workspace)
     second = cluster.serve()
     checkout = new_workspace()
-    remote = {"env": {**os.environ, "INTERLOCK_SERVER": f"http://127.0.0.1:{first.port}", "INTERLOCK_TOKEN": cluster.token}}
+    remote = {"env": {**os.environ, "INTERLOCK_SERVER": f"http://127.0.0.1:{first.port}",
+                      "INTERLOCK_TOKEN": cluster.token}}
     for folder in checkout, workspace:
-        folder.write("rules/all.sfp", 'include "../common/serve.sfp"')
+        folder.write("rules/all.sfp", '#include file("../common/serve.sfp")')
         folder.write("common/serve.sfp", RULE)
         folder.write("functions/blink.yaml", "kind: irreversible\nsets: {blinked: true}")
     (checkout.path / "templates/logo.bin").write_bytes(b"\0\xff")
     assert workspace.json("rules", "check")["rules"] == []
+    assert "not those of the last version" in workspace.cli("versions").stderr
 
     assert checkout.json("publish", "-m", "Keep one", **remote)["number"] == 2
     assert not checkout.json("publish", **remote)["changed"]

@@ -17,11 +17,13 @@ def test_each_device_is_reached_from_its_region_and_no_secret_shows(cluster, new
     workspace = new_workspace(simulated=False)
     east = [f"east{number}" for number in range(6)]
     devices = Recorders(workspace, east + ["west"])
-    workspace.write("functions/tell.yaml", f"kind: irreversible\nrun: {{program: [cp, /dev/stdin, {devices.folder}/told]}}")
+    workspace.write("functions/tell.yaml",
+                    f"kind: irreversible\nrun: {{program: [cp, /dev/stdin, {devices.folder}/told]}}")
     server = cluster.serve(workspace)
     workers = [cluster.work("east.*"), cluster.work("east.*")]
     mark_and_commit(server, devices, east + ["west"], "one")
-    assert {devices.record(name)[0].member for name in east} <= {worker.workspace.path.name for worker in workers}
+    members = {devices.record(name)[0].member for name in east}
+    assert members <= {worker.workspace.path.name for worker in workers}
     assert devices.record("west")[0].member == workspace.path.name
 
     workspace.cli("inventory", "import", workspace.write("hosts.csv", "name,password\neast9,xyzzy-plugh"))

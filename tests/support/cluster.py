@@ -23,15 +23,16 @@ class Link:
 
     def __call__(self, path, body=None):
         """Gets the path, or posts a body to it."""
-        self._connection.request("GET" if body is None else "POST", path if path == "/healthz" else "/api/v1" + path,
-                                 None if body is None else json.dumps(body).encode(), self._headers)
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        target = path if path == "/healthz" else "/api/v1" + path
+        self._connection.request(method, target, content, self._headers)
         answer = json.load(self._connection.getresponse())
         if "error" in answer:
             raise Refused(answer["error"]["message"])
         return answer
 
     def begin(self, devices, **fields):
-        """Begins a task that ends with this connection and has those devices as its region 0. Returns its path."""
+        """Returns the path of a new task, which ends with this connection. The devices are its region 0."""
         task = f"/tasks/{self('/tasks', {'attach': True, **fields})['id']}"
         self(f"{task}/regions", {"names": devices})
         return task
@@ -55,8 +56,9 @@ class Member:
 
     def start(self):
         with self._log.open("a") as log:
-            self.process = subprocess.Popen([os.environ["INTERLOCK"], *self._arguments], cwd=self.workspace.path,
-                                            stderr=log, env={**os.environ, "MEMBER": self.workspace.path.name})
+            folder = self.workspace.path
+            self.process = subprocess.Popen([os.environ["INTERLOCK"], *self._arguments], cwd=folder,
+                                            stderr=log, env={**os.environ, "MEMBER": folder.name})
 
     def kill(self):
         self.process.kill()
@@ -102,7 +104,8 @@ class Cluster:
     def serve(self, workspace=None):
         """Starts a server, by default in a new workspace, and waits until it leads or stands by."""
         port = free_port()
-        server = Member(self, workspace or self._new_workspace(simulated=False), ["serve", "--listen", str(port)], port)
+        workspace = workspace or self._new_workspace(simulated=False)
+        server = Member(self, workspace, ["serve", "--listen", str(port)], port)
         self.servers.append(server)
         server.await_log('"serving"')
         if self.token is None:
@@ -119,7 +122,7 @@ class Cluster:
         worker = Member(self, self._new_workspace(simulated=False), ["worker", "--region", region])
         self.workers.append(worker)
         worker.await_log("working for")
-        wait_until(lambda: worker.process.pid in [known["pid"] for known in self.leader()("/team")["workers"]])
+        wait_until(lambda: worker.process.pid in [seen["pid"] for seen in self.leader()("/team")["workers"]])
         return worker
 
     def leader(self):

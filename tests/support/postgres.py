@@ -49,13 +49,13 @@ class Postgres:
     def start(self):
         with open(self.folder / "log", "a") as log:
             self.process = subprocess.Popen(
-                [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder,
-                 "--wal_keep_size=1GB"],
+                [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(self.port),
+                 "-k", self.folder, "--wal_keep_size=1GB"],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, **self._account)
 
         def ready():
             assert self.process.poll() is None, (self.folder / "log").read_text()
-            return subprocess.call([program("pg_isready"), "-q", "-h", self.folder, "-p", str(self.port)]) == 0
+            return not subprocess.call([program("pg_isready"), "-q", "-h", self.folder, "-p", str(self.port)])
 
         wait_until(ready, "PostgreSQL")
 

@@ -1,4 +1,4 @@
-"""Devices that keep their own record of who wrote to them, and when. `f_mark` reaches them through a program."""
+"""Devices that keep their own record of who wrote to them. `f_mark` reaches them through a program."""
 
 import contextlib
 from collections import namedtuple
@@ -30,7 +30,8 @@ class Recorders:
 
     @staticmethod
     def mark(link, task, tag, pause=0):
-        return link(f"{task}/apply", {"region": 0, "function": "mark", "arguments": {"tag": tag, "pause": pause}})
+        arguments = {"tag": tag, "pause": pause}
+        return link(f"{task}/apply", {"region": 0, "function": "mark", "arguments": arguments})
 
     def record(self, device):
         return [Entry(*line.split()) for line in (self.folder / device).read_text().splitlines()]
