@@ -158,7 +158,7 @@ std::string describe_links(const network::Draft& view, const std::string& device
     const network::Record* const peer = view.device(link.z_end);
     if (peer == nullptr) continue;
     out.open('{').key("port").string(link.a_port);
-    out.key("attributes").raw(view.find(network::Subject::link, key)->attributes.text());
+    out.key("attributes").raw(attributes_for_driver(*view.find(network::Subject::link, key)).text());
     out.key("peer").open('{').key("name").string(link.z_end).key("port").string(link.z_port);
     out.key("attributes").raw(attributes_for_driver(*peer).text()).close('}').close('}');
   }

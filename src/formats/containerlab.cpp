@@ -79,7 +79,12 @@ void add_login(Attributes& attributes, std::string_view kind, const std::string&
   attributes.patch(login.finish());
 }
 
-Device lab_node(const YamlNode& lab, std::string_view name, const YamlNode& node) {
+struct Lineage {
+  std::string_view kind, group;
+  std::array<YamlNode, 3> levels;  // What the node inherits, of which later ones win.
+};
+
+Lineage lineage_of(const YamlNode& lab, const YamlNode& node) {
   const YamlNode defaults = lab["topology"]["defaults"];
   const YamlNode kinds = lab["topology"]["kinds"];
   const YamlNode groups = lab["topology"]["groups"];
@@ -87,9 +92,26 @@ Device lab_node(const YamlNode& lab, std::string_view name, const YamlNode& node
       first_text({node["kind"], groups[node["group"].text("group")]["kind"],
                   groups[defaults["group"].text("group")]["kind"], defaults["kind"]});
   const std::string_view group = first_text({node["group"], kinds[kind]["group"], defaults["group"]});
+  return {kind, group, {defaults, kinds[kind], groups[group]}};
+}
+
+// What is inherited can be far larger than the file, so it is measured before any of it is copied.
+void measure_inheritance(const YamlNode& lab) {
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> sizes;
+  std::size_t bytes = 0;
+  for (const auto& node : lab["topology"]["nodes"].members("nodes")) {
+    const auto [kind, group, levels] = lineage_of(lab, node.value);
+    const auto [size, is_new] = sizes.try_emplace({kind, group});
+    for (const YamlNode& level : levels) size->second += is_new ? level.json().size() : 0;
+    check_bytes(bytes += size->second, node.key.where());
+  }
+}
+
+Device lab_node(const YamlNode& lab, std::string_view name, const YamlNode& node) {
+  const auto [kind, group, levels] = lineage_of(lab, node);
   ObjectBuilder fields;
   std::map<std::string_view, std::string> sums;
-  for (const YamlNode& level : {defaults, kinds[kind], groups[group], node}) {
+  for (const YamlNode& level : {levels[0], levels[1], levels[2], node}) {
     for (const auto& field : level.members("a node's settings")) {
       if (field.value.is_null()) continue;
       std::string value = field.value.json();
@@ -177,6 +199,7 @@ void read_containerlab(const Path& path, Inventory& inventory) {
                               path.string());
   const YamlNode lab = document.root();
   if (!lab["topology"].is_mapping()) lab.reject("a containerlab file needs a `topology` mapping");
+  measure_inheritance(lab);
   std::unordered_set<std::string_view> nodes;
   for (const auto& node : lab["topology"]["nodes"].members("nodes")) {
     if (node.name.find("${") != std::string_view::npos || node.name.find("{{") != std::string_view::npos) {

@@ -34,6 +34,7 @@ struct Link {
 
   End a, z;
   Attributes attributes;
+  Attributes unresolved;  // As a device's. Inventory::add() fills it in.
 };
 
 // Something that the user should know: what it concerns, and why.
@@ -59,8 +60,8 @@ struct Inventory {
   bool trusted = false;    // It may name this machine's files, variables and secrets.
 };
 
-// Adds to a `total` of resolved values, and throws an `input` error past kMaxInventoryBytes.
-void count_bytes(std::size_t& total, std::size_t more, std::string_view where);
+// Throws an `input` error if a `total` of resolved values is past kMaxInventoryBytes.
+void check_bytes(std::size_t total, std::string_view where);
 
 // Lists as unresolved each attribute that holds {{ }} or Ansible Vault text, or `marker` if one is given.
 void note_placeholders(Device& device, std::string_view marker = {}, std::string_view reason = {});

@@ -120,7 +120,7 @@ class NornirReader {
     std::size_t bytes = 0;
     for (const auto& host : hosts) {
       const Element& inherited = inherited_from(host.value["groups"].items("groups")).values;
-      count_bytes(bytes, inherited.data.text().size(), files_.hosts.native());
+      check_bytes(bytes += inherited.data.text().size(), files_.hosts.native());
     }
     inventory_.devices.reserve(hosts.size());
     for (const auto& host : hosts) {

@@ -119,6 +119,7 @@ void Secrets::append(std::string& out, JsonView value, Meaning meaning, Template
       // A number inside a password's mapping is its type or length.
       inner.secret = inner.secret || (meaning.secret && !member.is_number());
       inner.keyed = inner.keyed || meaning.keyed;
+      inner.key = inner.key || (meaning.key && inner.label);
       append(out, member, inner, templates);
     });
   }
@@ -138,7 +139,9 @@ Secrets::Meaning Secrets::meaning_of(std::string_view name) {
   const auto in_words = [&](std::string_view part) { return words.find(part) != std::string::npos; };
   const std::string last = words.substr(words.rfind('_') + 1);
   const Meaning meaning = {is_secret_name(name), std::ranges::any_of(kKeyedProtocols, in_words),
-                           last == "key" || last == "community" || last == "communities"};
+                           last == "key" || last == "community" || last == "communities" ||
+                               words.ends_with("community_name") || words.ends_with("community_strings"),
+                           last == "name" || last == "string" || last == "value" || last == "text"};
   return meanings_.emplace(name, meaning).first->second;
 }
 

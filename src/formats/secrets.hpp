@@ -43,6 +43,7 @@ class Secrets {
     bool secret = false;
     bool keyed = false;  // It configures a protocol in which a `key` or a `community` is a password.
     bool key = false;
+    bool label = false;  // In a mapping that describes a key, it is the key itself.
   };
 
   // Remembered, since a fleet has few names.

@@ -127,12 +127,35 @@ bool is_remark(const Device& row) {
   return row.attributes.empty() && (name.starts_with('#') || name.starts_with("```"));
 }
 
+// Such as "Gbps", "(km)" or "-".
+bool is_unit(std::string_view cell) {
+  static constexpr std::string_view kUnits =
+      " - % $ € £ usd eur gbp unit units u ru mm cm m km g kg lb ms us µs s sec min h days v a w kw kwh hz "
+      "mhz ghz nm db dbm "
+      "c °c b kb mb gb tb kib mib gib tib bytes bps kbps mbps gbps kbit/s mbit/s gbit/s mb/s gb/s pps ";
+  std::string word = lower_case(trimmed(cell));
+  std::erase_if(word, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']'; });
+  return word.empty() || kUnits.find(" " + word + " ") != std::string_view::npos;
+}
+
+// A device may well be called `a` or `m`, so only a row with no such name is taken for one of units.
+bool is_row_of_units(const Table& table, const std::string& name) {
+  for (std::size_t column = 0; column < table.rows.header().size(); ++column) {
+    if (!is_unit(table.rows[column])) return false;
+  }
+  return name.empty() || name == "-" || lower_case(name).find("unit") != std::string::npos;
+}
+
 void read_device_table(std::string_view text, const Path& file, bool netbox, Inventory& inventory) {
   Table table(text, file, {"name"}, {"name"}, inventory);
   const auto name = table.rows.column("name");
   const auto id = netbox ? table.rows.column("id") : std::nullopt;
-  while (table.rows.next()) {
+  for (bool first = true; table.rows.next(); first = false) {
     Device device = {table.cell(name), table.cell(id), table.attributes()};
+    if (first && !device.attributes.empty() && is_row_of_units(table, device.name)) {
+      inventory.skipped.push_back({table.rows.where(), "this row gives the columns' units"});
+      continue;
+    }
     if (device.id.empty() && is_remark(device)) {
       inventory.skipped.push_back({table.rows.where(), "this row is a total or a comment"});
       continue;

@@ -97,8 +97,10 @@ class LinkMerger {
     const bool flipped = stored && stored.mapped().renamed.key() != link.key();
     const Attributes attributes = flipped ? other_way_round(listed.attributes) : listed.attributes;
     const std::string fingerprint = fingerprint_of(attributes);
-    const Attributes none;
-    const Listed values = {{.source = merge_.request.source, .fingerprint = fingerprint}, attributes, none};
+    const Attributes unresolved = flipped ? other_way_round(listed.unresolved) : listed.unresolved;
+    if (!unresolved.empty()) merge_.report.note_unresolved(link.label(), unresolved);
+    const Listed values = {
+        {.source = merge_.request.source, .fingerprint = fingerprint}, attributes, unresolved};
     if (stored) {
       merge_.update(Subject::link, place_of(stored.mapped().link), place_of(stored.mapped().renamed), values);
     } else {

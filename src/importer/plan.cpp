@@ -28,10 +28,7 @@ void merge_device(Merge& merge, const formats::Device& row, const Identities::Ma
                                                      ? "it has no name in the source"
                                                      : "its name in the source is another device's too"});
   }
-  for (const auto& member : row.unresolved) {
-    merge.report.unresolved.push_back(
-        {match.name, fmt::format("`{}`: {}", member.name(), formats::JsonView(member.value).text())});
-  }
+  merge.report.note_unresolved(match.name, row.unresolved);
 }
 
 void merge_absent(Merge& merge, const std::string& name) {

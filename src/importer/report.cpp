@@ -43,6 +43,12 @@ void Report::merged(Subject subject, std::string_view name, std::string_view old
   changes_.key("before").raw(before.inverse_of(patch).text()).key("after").raw(patch.text()).close('}');
 }
 
+void Report::note_unresolved(const std::string& what, const network::Attributes& reasons) {
+  for (const auto& reason : reasons)
+    unresolved.push_back(
+        {what, fmt::format("`{}`: {}", reason.name(), formats::JsonView(reason.value).text())});
+}
+
 std::string Report::finish() {
   JsonWriter out;
   out.open('{');

@@ -28,6 +28,8 @@ class Report {
 
   std::string finish();
 
+  void note_unresolved(const std::string& what, const network::Attributes& reasons);
+
   std::vector<formats::Notice> kept, skipped, unresolved, warnings;
 
  private:

@@ -32,7 +32,7 @@ std::string encode(const Request& request) {
   for (const formats::Link& link : request.inventory.links) {
     out.open('[');
     for (const auto* end : {&link.a, &link.z}) out.string(end->device).string(end->id).string(end->port);
-    out.raw(link.attributes.text()).close(']');
+    out.raw(link.attributes.text()).raw(link.unresolved.text()).close(']');
   }
   formats::ObjectBuilder secrets;
   for (const auto& [value, key] : request.inventory.secrets.key_by_value) secrets.set_text(key, value);
@@ -62,10 +62,11 @@ Request decode_request(std::string body) {
       }
     } else if (name == "links") {
       for (const JsonView row : value.items()) {
-        const auto cells = row_of(row, "sssssso");
+        const auto cells = row_of(row, "ssssssoo");
         request.inventory.links.push_back({{cells[0].text(), cells[1].text(), cells[2].text()},
                                            {cells[3].text(), cells[4].text(), cells[5].text()},
-                                           cells[6].attributes()});
+                                           cells[6].attributes(),
+                                           cells[7].attributes()});
       }
     } else if (name == "secrets") {
       for (const auto& secret : value.members()) {

@@ -102,7 +102,9 @@ TEST_F(AnsibleSources, HidesPasswordsHoweverTheyAreNamedOrCopied) {
       password_encrypted: planted
       pins: {passwords: [7319]}
       tacacs_servers: [{host: t1, key: planted}]
-      snmp: {community: planted}
+      snmp: {community: planted, location: {name: attic}}
+      snmp_communities: [{name: planted, access: ro}]
+      snmp_settings: {communities: [{string: planted}, {community_name: planted}]}
       urls: see https://a/ and https://me:planted@b/
       first: planted
       second: "{{ first }}"
@@ -114,6 +116,8 @@ TEST_F(AnsibleSources, HidesPasswordsHoweverTheyAreNamedOrCopied) {
       bgp: {community: "65000:10", key: 5}
 )");
   EXPECT_THAT(device("r1").attributes.text(), Not(HasSubstr("planted")));
+  EXPECT_EQ(values("r1")["snmp_communities"], R"([{"name": "<planted>", "access": "ro"}])"_json);
+  EXPECT_EQ(values("r1")["snmp"]["location"]["name"], "attic");
   EXPECT_EQ(values("r1")["pins"]["passwords"][0], "<7319>");
   EXPECT_EQ(values("r1")["logins"], R"([{"user": "ops", "word": "<planted>"}])"_json);
   EXPECT_EQ(values("r1")["tacacs_servers"], R"([{"host": "t1", "key": "<planted>"}])"_json);

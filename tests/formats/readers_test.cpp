@@ -72,6 +72,27 @@ r2: {port: 22, connection_options: {netmiko: {port: 23, extras: {secret: up}}}})
   EXPECT_EQ(values("r2")["connection"], R"({"port": 23, "enable": true, "enable_password": "<up>"})"_json);
 }
 
+TEST_F(Sources, ARowOfUnitsIsNoDevice) {
+  for (const std::string units : {",Gbps,(km)", "-,-,km", "Unit,[Mbit/s],"}) {
+    read("d.csv", "name,speed,reach\n" + units + "\nr1,10,2");
+    EXPECT_THAT(names(), ::testing::ElementsAre("r1")) << units;
+    EXPECT_THAT(inventory.skipped.at(0).why, HasSubstr("units"));
+  }
+  for (const std::string row : {"m,a,-", ",10,2", "unit1,a,"})
+    EXPECT_EQ(read("d.csv", "name,speed,reach\n" + row).devices.size(), 1) << row;
+}
+
+TEST_F(Sources, TooMuchToInheritIsRefusedBeforeItIsCopied) {
+  const std::string large(1 << 20, 'x');
+  // Only the check that precedes the expansion knows the range's line.
+  EXPECT_THAT(refusal("hosts.ini", "[a]\nh[1:1900000]\n[a:vars]\nx=" + large),
+              StartsWith("hosts.ini:2: the resolved values"));
+  // The first node's fault would show as it was copied.
+  std::string lab = "topology:\n  defaults: {image: " + large + "}\n  nodes:\n    '{{ a }}':\n";
+  for (int node = 0; node < 500; ++node) lab += "    n" + std::to_string(node) + ":\n";
+  EXPECT_THAT(refusal("a.clab.yml", lab), HasSubstr("the limit of 400 MiB"));
+}
+
 TEST(ContainerlabText, FillsInVariables) {
   std::set<std::string> taken;
   EXPECT_EQ(

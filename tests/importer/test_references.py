@@ -49,7 +49,7 @@ def test_an_export_keeps_its_stored_passwords_and_a_link_gets_no_reference(works
     listing["links"] = [{"a_end": "r1", "z_end": "r2", "attributes": {"note": REFERENCES[0]}}]
     outside = tmp_path_factory.mktemp("outside") / "out.json"
     outside.write_text(json.dumps(listing))
-    assert "`note`" in workspace.json("inventory", "import", outside)["warnings"][0]["why"]
+    assert "`note`" in workspace.json("inventory", "import", outside)["unresolved"][0]["why"]
     after = workspace.json("inventory", "list")
     assert after["devices"] == listing["devices"]
     assert after["links"][0]["attributes"] == {"note": "untrusted:secret:env:HOME"}
@@ -64,3 +64,30 @@ def test_a_foreign_topology_cannot_log_in_with_a_variable(workspace, tmp_path_fa
         workspace.cli("inventory", "import", outside, *options, env=environment)
         attributes, unresolved = only_device(workspace)
         assert (attributes["image"], unresolved) == ("debian", expected)
+
+
+@pytest.mark.parametrize("name, text, withheld", [
+    ("d.csv", "name,ssh_config,known_hosts,accept_new_host_keys,ssh_key\nr1,a,b,yes,c",
+     ["accept_new_host_keys", "known_hosts", "ssh_config"]),
+    ("hosts.yaml", "r1:\n  connection_options: {netmiko: {extras: {ssh_config_file: a}}}", ["connection"]),
+    ("hosts.ini", "r1 ansible_ssh_args='-o UserKnownHostsFile=a'", ["ansible_ssh_args", "connection"]),
+    ("hosts.ini", "r1 ansible_ssh_executable=a ansible_user=b", ["ansible_ssh_executable"]),
+])
+def test_only_a_trusted_file_names_programs_and_host_keys(workspace, tmp_path_factory, name, text, withheld):
+    outside = tmp_path_factory.mktemp("outside") / name
+    outside.write_text(text)
+    assert "--trust-references" in workspace.cli("inventory", "import", outside).stdout
+    assert only_device(workspace)[1] == withheld
+    workspace.cli("inventory", "import", outside, "--trust-references")
+    assert only_device(workspace)[1] == []
+
+
+def test_a_foreign_ssh_configuration_is_never_read(new_workspace, tmp_path_factory):
+    workspace, outside = new_workspace(simulated=False), tmp_path_factory.mktemp("outside")
+    (outside / "config").write_text(f"ProxyCommand touch {outside}/ran\n")
+    (outside / "d.csv").write_text(f"name,driver,host,ssh_config\nr1,linux,127.0.0.1,{outside}/config")
+    for options, ran in ([], False), (["--trust-references"], True):
+        workspace.cli("inventory", "import", outside / "d.csv", *options)
+        answer = workspace.cli("exec", "r1", "uptime", status=1)
+        assert (outside / "ran").exists() == ran
+        assert ("--trust-references" in answer.stdout + answer.stderr) != ran

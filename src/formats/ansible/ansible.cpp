@@ -145,7 +145,7 @@ void read_ansible(const Path& path, Inventory& inventory) {
   ansible::Inheritance inheritance(hosts, folders, inventory);
   std::size_t bytes = 0;
   for (const ansible::Host& host : hosts.hosts())
-    count_bytes(bytes, inheritance.bytes_of(host), path.native());
+    check_bytes(bytes += inheritance.bytes_of(host), path.native());
   std::set<std::string> worded;
   inventory.devices.reserve(hosts.hosts().size());
   for (const ansible::Host& host : hosts.hosts()) {

@@ -1,5 +1,7 @@
 #include "formats/ansible/hosts.hpp"
 
+#include <set>
+
 #include "base/error.hpp"
 
 namespace interlock::formats::ansible {
@@ -40,6 +42,13 @@ void Hosts::add_pattern(std::string_view pattern, Group& group, Attributes varia
 }
 
 void Hosts::expand() {
+  for (const Mention& mention : waiting_) {
+    std::size_t each = mention.variables != nullptr ? mention.variables->text().size() : 0;
+    for (const Group* group : std::set<const Group*>{mention.group, &groups_.front()}) {
+      for (const Attributes* variables : group->variables) each += variables->text().size();
+    }
+    check_bytes(each * pattern_size(mention.pattern, mention.where), mention.where);
+  }
   for (const Mention& mention : std::exchange(waiting_, {})) add_hosts(mention);
 }
 

@@ -39,7 +39,7 @@ class Hosts {
   Host& host(std::string_view name);
 
   // Adds the hosts of a pattern such as leaf[01:16]:2222. Ranges, and all that follows one, are only counted
-  // until expand(), so that a file with too many hosts is refused before any is made.
+  // until expand(), so that a file with too many hosts, or too much for each, is refused before any is made.
   void add_pattern(std::string_view pattern, Group& group, Attributes variables, std::string_view where);
   void expand();
 
