@@ -92,9 +92,23 @@ Json Editor::saved_plan() const {
   return Json::parse(request_.call.saved.substr(saved_text().size() + kBeforePlan.size()));
 }
 
-void Editor::learn(Json note) {
+std::string Editor::write_name() const { return saved_plan().at("write"); }
+
+Json Editor::footprint_since(const Configuration& before) {
   hide_given_secrets(request_);
-  const Json lines = footprint(saved(), running(), [&](std::string_view line) { return mask(line); });
+  return footprint(before, running(), [&](std::string_view line) { return mask(line); });
+}
+
+LineTest Editor::recall(const Json& footprint, const Configuration& before) {
+  const LineTest secret = held_secret(footprint);
+  for (const Line& line : differing_lines(before, running())) {
+    if (secret(line) && mask(line) == line) request_.secrets.hide(std::string(text_of(line)));
+  }
+  return in_footprint(footprint);
+}
+
+void Editor::learn(Json note) {
+  const Json lines = footprint_since(saved());
   // A write that was planned to do nothing needs no record, and should leave the store as it is.
   const Json earlier = request_.call.record.notes.get("pushed");
   const Json plan = saved_plan();
@@ -106,25 +120,39 @@ void Editor::learn(Json note) {
   reply_.learnt.notes.set("pushed", to_text(note));
 }
 
-void Editor::undo() {
-  const Configuration& before = saved();
+LineTest Editor::lines_of_write() {
   const Json plan = saved_plan();
   const Json note = request_.call.record.notes.get("pushed");
   std::vector<Line> planned;
   for (const Json& line : plan.value("lines", Json::array()))
     planned.push_back(from_ascii(line.get<std::string>()));
-  hide_given_secrets(request_);
-
-  LineTest concerned = [](const Line&) { return true; };
-  if (plan.contains("lines")) concerned = in_reach_of(planned, running());
   if (note.contains("last") && note["last"].at("write") == plan.at("write")) {
-    const LineTest changed =
-        in_footprint(note["last"].at("lines"), [&](std::string_view line) { return mask(line); });
-    concerned = [this, changed, exact = LineSet(planned.begin(), planned.end())](const Line& line) {
+    return [this, changed = recall(note["last"].at("lines"), saved()),
+            exact = LineSet(planned.begin(), planned.end())](const Line& line) {
       return exact.contains(mask(line)) || changed(line);
     };
   }
-  restore(without_write(running(), before, concerned, dialect_));
+  if (plan.contains("lines")) return in_reach_of(planned, running());
+  if (const auto left = device_.left_by(write_name())) {
+    return [this, after = Configuration::parse(*left, dialect_.noise)](const Line& line) {
+      return after.has(line) != saved().has(line);
+    };
+  }
+  std::vector<std::string> doubts;
+  for (const Line& line : differing_lines(saved(), running()))
+    doubts.push_back(mask(fmt::format("`{}` was {}", label(line), saved().has(line) ? "removed" : "added")));
+  if (doubts.empty()) return [](const Line&) { return false; };
+  fail(
+      Error::Kind::failed,
+      "the step left no record of what it changed, so these may be changes by hand, and were left alone: {}. "
+      "Take them back and roll back again, or release the device",
+      list_some(doubts));
+}
+
+void Editor::undo() {
+  hide_given_secrets(request_);
+  const LineTest concerned = lines_of_write();
+  restore(without_write(running(), saved(), concerned, dialect_));
 }
 
 Json Editor::details() const { return Json::parse(request_.call.proposal); }

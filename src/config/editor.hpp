@@ -28,6 +28,9 @@ class Device {
 
   // Throws if it is plain beforehand that the edit cannot work.
   virtual void check(const Edit& /*edit*/) {}
+
+  // The running configuration as the write of that name left it, if the device has kept that.
+  virtual std::optional<std::string> left_by(const std::string& /*write*/) { return std::nullopt; }
 };
 
 // Takes one call through the steps of changing a device's configuration. What it is given must outlive it.
@@ -48,8 +51,11 @@ class Editor {
   Json details() const;
 
   // Only saves the configuration, for a write whose lines cannot be told beforehand. Unless that write comes
-  // to learn(), undoing it restores every line.
+  // to learn(), undoing it asks Device::left_by(), and failing that throws rather than change any line.
   void propose_unforeseen();
+
+  // Unique to the proposed write, in letters and digits.
+  std::string write_name() const;
 
   // The configuration as the proposal found it.
   const Configuration& saved();
@@ -58,6 +64,13 @@ class Editor {
   // If all is well it saves the startup configuration. If not, it puts back what was there and throws.
   using Judge = std::function<std::vector<std::string>(const Configuration& after)>;
   const Configuration& perform(const Judge& faults);
+
+  // The footprint() of what has changed.
+  Json footprint_since(const Configuration& before);
+
+  // Its lines. Whoever undoes them may not know the secrets in them, so such lines are masked whole from now
+  // on.
+  LineTest recall(const Json& footprint, const Configuration& before);
 
   // After a write: adds the lines that it changed to the note `pushed`, which it is given as it stands.
   void learn(Json note);
@@ -79,6 +92,7 @@ class Editor {
   const Configuration& reread();
   std::string_view saved_text() const;
   Json saved_plan() const;
+  LineTest lines_of_write();
   std::vector<std::string> commands(const Edit& edit);
   std::string converge(const Configuration& target);
   void save();

@@ -2,6 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "remote/secrets.hpp"
+#include "remote/text.hpp"
+
 namespace interlock::config {
 namespace {
 
@@ -12,22 +17,62 @@ Line stem_of(const Line& line) {
   return line_in(section_of(line), joined(command));
 }
 
-}  // namespace
+// Enough to tell a secret's line from the few others that have changed, and too little to guess the secret.
+constexpr std::size_t kDigitsOfSecret = 4;
 
-Json footprint(const Configuration& before, const Configuration& after, const Pushed::Mask& mask) {
-  Json sums = Json::array();
-  for (const auto& [one, other] : {std::pair(&before, &after), std::pair(&after, &before)}) {
-    for (const Line& line : one->lines()) {
-      if (!other->has(line)) sums.push_back(fmt::format("{:x}", checksum(mask(line))));
-    }
-  }
-  return sums;
+std::string digits_of(const Line& line) { return fmt::format("{:016x}", checksum(line)); }
+
+bool spells(std::string_view command, const Line& line) {
+  const Words typed = command_of(command);
+  const Words shown = command_of(line);
+  const auto shortens = [](std::string_view start, std::string_view word) { return word.starts_with(start); };
+  return !typed.empty() && std::ranges::mismatch(typed, shown, shortens).in1 == typed.end();
 }
 
-LineTest in_footprint(const Json& footprint, Pushed::Mask mask) {
-  return [sums = footprint.get<std::set<std::string>>(), mask = std::move(mask)](const Line& line) {
-    return sums.contains(fmt::format("{:x}", checksum(mask(line))));
+}  // namespace
+
+std::vector<Line> differing_lines(const Configuration& one, const Configuration& other) {
+  std::vector<Line> lines;
+  const auto differs = [&](const Line& line) { return one.has(line) != other.has(line); };
+  std::ranges::copy_if(one.lines(), std::back_inserter(lines), differs);
+  std::ranges::copy_if(other.lines(), std::back_inserter(lines), differs);
+  return lines;
+}
+
+Json footprint(const Configuration& before, const Configuration& after, const Pushed::Mask& mask) {
+  Json checksums = Json::array();
+  for (const Line& line : differing_lines(before, after))
+    checksums.push_back(digits_of(line).substr(0, mask(line) == line ? std::string::npos : kDigitsOfSecret));
+  return checksums;
+}
+
+LineTest in_footprint(const Json& footprint) {
+  return [known = footprint.get<LineSet>()](const Line& line) {
+    const std::string digits = digits_of(line);
+    return known.contains(digits) || known.contains(digits.substr(0, kDigitsOfSecret));
   };
+}
+
+LineTest held_secret(const Json& footprint) {
+  return [known = footprint.get<LineSet>()](const Line& line) {
+    return known.contains(digits_of(line).substr(0, kDigitsOfSecret));
+  };
+}
+
+LineTest is_spelt_by(std::string_view commands, const Configuration& before, const Configuration& running,
+                     const Dialect& dialect) {
+  std::vector<std::string> typed;
+  for (const std::string_view command : remote::split(commands, "\n"))
+    typed.push_back(joined(words_of(command.substr(0, command.find(remote::kMask)))));
+  LineSet keys;  // A line that was replaced has the key of the one that replaced it.
+  for (const Line& line : differing_lines(before, running)) {
+    const std::string_view section = section_of(line);
+    if ((!section.empty() && keys.contains(dialect.key(section))) ||
+        std::ranges::any_of(typed, [&](const std::string& command) { return spells(command, line); })) {
+      keys.insert(dialect.key(line));
+    }
+  }
+  return [keys = std::move(keys), &dialect](const Line& line) { return keys.contains(dialect.key(line)); };
 }
 
 LineTest in_reach_of(const std::vector<Line>& planned, const Configuration& now) {

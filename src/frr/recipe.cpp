@@ -207,8 +207,12 @@ void perform_recipe(const Step& step) {
   for (const Json& secret : proposal.at("hidden")) step.request.secrets.hide(secret);
   step.reply.outcome = Outcome::unchanged;
   if (proposal.at("text").get_ref<const std::string&>().empty()) return;
+  const bool restores = !step.request.call.saved.empty();
+  if (restores) step.router.keep_outcome(step.editor.write_name());
   carry_out(step, step.request.job.function, {proposal.at("runner"), proposal.at("text")});
-  if (!step.request.call.saved.empty()) step.editor.learn(step.request.call.record.notes.get("pushed"));
+  if (!restores) return;
+  step.editor.learn(step.request.call.record.notes.get("pushed"));
+  step.router.drop_outcome(step.editor.write_name());
 }
 
 // A push of the user's is undone by running it again on the store as it was, and restoring the lines it
@@ -225,7 +229,9 @@ void undo_recipe(const Step& step) {
   } else if (!restores) {
     reject("f_{} has no `run` for this device, and there is no configuration to restore", opposite.name);
   }
-  if (restores) step.editor.undo();
+  if (!restores) return;
+  step.editor.undo();
+  step.router.drop_outcome(step.editor.write_name());
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ using remote::shell_quote;
 
 constexpr const char* kShowRunning = "show running-config";
 
+std::string outcome_file(const std::string& write) { return R"("${TMPDIR:-/tmp}"/interlock-after-)" + write; }
+
 bool lost_a_daemon(std::string_view answer) {
   return std::ranges::any_of(
       std::array{"Warning: closing connection", "Warning: connecting to", "vtysh: error reading"},
@@ -35,6 +37,16 @@ bool needs_new_vtysh(const std::vector<std::string>& commands) {
         commands, [&](const auto& command) { return patterns.match(config::command_of(trimmed(command))); });
   };
   return count(kOfVtysh) > 0 || (count(kBatched) > 0 && commands.size() > 1);
+}
+
+// Each of FRR's daemons compares a list's new entry with all its others, so 3,000 take minutes. This is
+// several times what that takes on a server's processor.
+Duration time_for_lists(const std::vector<std::string>& commands, std::size_t lines_there) {
+  static const config::Patterns kEntry = {"access-list", "ip|ipv6 prefix-list|access-list"};
+  constexpr std::chrono::microseconds kComparison{200};
+  const std::size_t entries = std::ranges::count_if(
+      commands, [](const std::string& command) { return kEntry.match(config::words_of(command)); });
+  return std::chrono::ceil<Duration>(kComparison * entries * (entries + lines_there));
 }
 
 // vtysh names each line that it or a daemon refuses, after the daemon's reason.
@@ -76,13 +88,29 @@ std::string Router::lock_operation() const {
   return fmt::format("command exec 9>> {0} && flock -n 9 && [ ! -s {0} ]", operation_file());
 }
 
+// The shell that keeps the running configuration, given the command that shows it.
+std::string Router::keeping(std::string_view show) const {
+  if (outcome_file_.empty()) return ":";
+  return fmt::format("(umask 077; set -C; {} '{}' > {}) 2> /dev/null", show, kShowRunning, outcome_file_);
+}
+
+void Router::keep_outcome(const std::string& write) { outcome_file_ = outcome_file(write); }
+
+void Router::drop_outcome(const std::string& write) { look("rm -f " + outcome_file(write)); }
+
+std::optional<std::string> Router::left_by(const std::string& write) {
+  Ran ran = look(fmt::format("[ -O {0} ] && cat {0}", outcome_file(write)));
+  if (!mentions(ran.output, "\nend\n") || lost_a_daemon(ran.output)) return std::nullopt;
+  return std::move(ran.output);
+}
+
 Ran Router::write(const std::string& script) {
   Session& connected = session();
   request_.sent = true;
   return connected.run(
       fmt::format(
-          "{0} || {{ echo cannot lock {1}; exit 1; }}\n(eval {2}); status=$?; rm -f {1}; exit $status",
-          lock_operation(), operation_file(), shell_quote(script + "\n")),
+          "{0} || {{ echo cannot lock {1}; exit 1; }}\n(eval {2}); status=$?; {3}; rm -f {1}; exit $status",
+          lock_operation(), operation_file(), shell_quote(script + "\n"), keeping("frr -c")),
       request_.deadline);
 }
 
@@ -122,17 +150,21 @@ std::string Router::read() {
     fail(Error::Kind::failed, "vtysh did not show the running configuration: {}",
          trimmed(text).substr(0, 200));
   }
+  lines_read_ = std::ranges::count(text, '\n');
   return text;
 }
 
 std::string Router::send(const std::vector<std::string>& commands) {
+  request_.deadline += time_for_lists(commands, lines_read_);
   const std::string file = scratch_file("commands", fmt::to_string(fmt::join(commands, "\n")));
   if (!needs_new_vtysh(commands)) {
     session().start_vtysh(request_.deadline);
     request_.sent = true;
     auto answers = session().ask(
         {fmt::format("copy {}/commands running-config", session().scratch()), kShowRunning},
-        {file + " && " + lock_operation(), "exec 9>&-; rm -f " + operation_file()}, request_.deadline);
+        {file + " && " + lock_operation(),
+         fmt::format("[ $? = 0 ] && {}; exec 9>&-; rm -f {}", keeping("vty"), operation_file())},
+        request_.deadline);
     if (answers.size() > 1 && !lost_a_daemon(answers[1])) read_back_ = std::move(answers[1]);
     return answers.empty() ? "vtysh did not run the commands to their end" : refusal_in(answers[0]);
   }

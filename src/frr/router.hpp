@@ -32,6 +32,12 @@ class Router final : public config::Device {
   // For after something that may have started or stopped FRR's daemons.
   void forget_daemons();
 
+  // A write's answer can be lost. So from keep_outcome() on, each leaves the running configuration in a
+  // private file on the router, for left_by(), until drop_outcome().
+  void keep_outcome(const std::string& write);
+  void drop_outcome(const std::string& write);
+  std::optional<std::string> left_by(const std::string& write) override;
+
   std::string read() override;
   std::string send(const std::vector<std::string>& commands) override;
   void save() override;
@@ -44,11 +50,14 @@ class Router final : public config::Device {
   Session& session();
   std::string operation_file() const;
   std::string lock_operation() const;
+  std::string keeping(std::string_view show) const;
   std::string fact(const std::string& name, const std::function<std::string()>& find);
 
   remote::Request& request_;
   remote::Connections& connections_;
   std::shared_ptr<Session> session_;
+  std::string outcome_file_;
+  std::size_t lines_read_ = 0;
   std::optional<std::string> read_back_;  // The running configuration, if it came with the last answer.
 };
 

@@ -7,7 +7,6 @@
 #include "config/footprint.hpp"
 #include "config/guard.hpp"
 #include "plugin/opposite.hpp"
-#include "plugin/own_lines.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::plugin {
@@ -64,7 +63,8 @@ class FunctionCall {
     } else if (opposite != nullptr) {
       reject("f_{} is undone by f_{}, which has no way to run on this device", function.name, opposite->name);
     } else if (is_own_opposite(function)) {
-      saved["deed"] = earlier_deed();
+      saved["deed"] =
+          render_restored(request_, [&](Request& restored) { return render(restored, function); });
     }
     if (saved.contains("deed")) {
       const Deed kept = saved["deed"];
@@ -128,18 +128,6 @@ class FunctionCall {
     return {way, render_lines(request, source) + "\n", probe};
   }
 
-  // The function's own deed, with the attributes as they were.
-  Deed earlier_deed() {
-    const Function& function = request_.job.function;
-    if (function.run.empty() && request_.call.restored.empty()) {
-      reject(
-          "f_{0} could not be undone without the earlier attributes: write `run: {{{1}: null}}` in "
-          "functions/{0}.yaml",
-          function.name, request_.endpoint.driver());
-    }
-    return render_restored(request_, [&](Request& restored) { return render(restored, function); });
-  }
-
   Deed own_deed() {
     const std::string& name = request_.job.function.name;
     Deed deed = render(request_, request_.job.function);
@@ -175,7 +163,7 @@ class FunctionCall {
       fail(Error::Kind::failed, "the device did not take the change, and its configuration was put back: {}",
            refusal);
     }
-    reply_.learnt.notes.set("configured", to_text({{id, line_checksums(after, before, after.running())}}));
+    reply_.learnt.notes.set("configured", to_text({{id, after.footprint_since(before)}}));
   }
 
   void take_back(const Json& saved) {
@@ -183,9 +171,10 @@ class FunctionCall {
     const Json note = request_.call.record.notes.get("configured");
     const std::string id = saved["id"];
     config::Editor now = editor();
-    const config::LineTest own = note.contains(id) ? is_among(note[id])
-                                                   : is_spelt_by(saved["commands"].get<std::string>(), before,
-                                                                 now.running(), now.dialect());
+    const config::LineTest own =
+        note.contains(id)
+            ? now.recall(note[id], before)
+            : config::is_spelt_by(saved["commands"].get<std::string>(), before, now.running(), now.dialect());
     now.restore(config::without_write(now.running(), before, own, now.dialect()));
     if (!note.contains(id) && now.running() != before)
       reply_.message =

@@ -1,5 +1,8 @@
 """The linux driver's functions other than push."""
 
+import json
+import os
+
 import pytest
 from labs import Lab
 from workspace import wait_until
@@ -89,6 +92,62 @@ def test_a_timeout_is_in_doubt_until_the_command_has_ended(lab):
     assert "still running" in str(lab.json("task", "rollback", task["id"], status=4))
     lab.on("r1", "touch", "/run/go")
     wait_until(lambda: lab.cli("task", "rollback", task["id"], status=None).returncode == 0, "the rollback")
+
+
+SCRIPTED, BY_HAND = "ip route 203.0.113.0/25 blackhole", "ip route 203.0.113.128/25 blackhole"
+
+
+def hold_after(lab, run, **more):
+    """Returns a task that is held by a function. Its script does nothing when a rollback runs it again."""
+    lab.on("r1", "touch", "/run/armed")
+    run = f"rm /run/armed || exit 0; {run}" if isinstance(run, str) else run
+    lab.write("functions/scripted.yaml", json.dumps({"kind": "push", "run": {"linux": run}, **more}))
+    return lab.run("Network('r1').apply('scripted')", status=4)["id"]
+
+
+@pytest.mark.parametrize("ending", ["overdue", "failed", "refused"])
+def test_a_function_that_never_reported_back_is_undone_but_not_changes_by_hand(lab, ending):
+    first = lab.running("r1")
+    configure = f"vtysh -c configure -c '{SCRIPTED}'"
+    if ending == "overdue":
+        task = hold_after(lab, f"until rm /run/on 2> /dev/null; do sleep 0.05; done; {configure}", timeout=2)
+        lab.on("r1", "touch", "/run/on")
+    else:
+        refused = {"configure": [SCRIPTED, "amiss"]}
+        task = hold_after(lab, f"{configure}; false" if ending == "failed" else refused)
+    wait_until(lambda: "\nend\n" in lab.shell("r1", "cat /run/tmp/interlock-after-* || true"), "the end")
+    assert SCRIPTED in lab.running("r1")
+    lab.by_hand("r1", BY_HAND)
+    wait_until(lambda: lab.cli("task", "rollback", task, status=None).returncode == 0, "the rollback")
+    assert BY_HAND in lab.startup("r1") and "interlock-after" not in lab.on("r1", "ls", "/run/tmp")
+    lab.by_hand("r1", "no " + BY_HAND)
+    assert lab.running("r1") == first
+
+
+def test_with_no_record_of_a_script_a_rollback_stops_and_names_the_lines(lab):
+    task = hold_after(lab, "false")
+    lab.shell("r1", "rm /run/tmp/interlock-after-*")  # As a reboot does.
+    lab.by_hand("r1", BY_HAND)
+    assert f"`{BY_HAND}` was added" in str(lab.json("task", "rollback", task, status=4))
+    assert BY_HAND in lab.running("r1")
+    lab.by_hand("r1", "no " + BY_HAND)
+    lab.cli("task", "rollback", task)
+
+
+@pytest.mark.parametrize("at_rollback", [{"KEY": "planted-key"}, {}], ids=["known", "unknown"])
+def test_a_secret_in_an_argument_is_shown_nowhere_and_its_line_is_undone(lab, at_rollback):
+    first = lab.running("r1")
+    lines = ["ip prefix-list {{ args.key }} seq 5 permit 10.0.0.0/8"]
+    lab.write("functions/label.yaml", json.dumps({"kind": "push", "run": {"linux": {"configure": lines}}}))
+    task = lab.run("Network('r1').apply('label', key='secret:env:KEY'); 1 / 0", status=4,
+                   env={**os.environ, "KEY": "planted-key"})
+    assert "prefix-list planted-key" in lab.running("r1")
+    assert "planted-key" not in str(task)
+    undone = lab.json("task", "rollback", task["id"], env={**os.environ, **at_rollback})
+    assert lab.running("r1") == first
+    shown = str(undone) + str(lab.json("task", "show", task["id"]))
+    assert "planted-key" not in shown
+    assert ("no ip prefix-list" in shown) == bool(at_rollback)
 
 
 def test_containerlabs_frr01_runs_a_task_and_rolls_it_back(corpus, tmp_path):

@@ -1,5 +1,7 @@
 """Pushing into configurations that Interlock has never seen, and taking it back."""
 
+import os
+
 import pytest
 
 PUSH = "Network('r2').apply(f_push)"
@@ -156,3 +158,27 @@ def test_a_rollback_leaves_what_was_changed_by_hand_meanwhile(lab):
     lab.cli("task", "rollback", task["id"])
     assert lab.running("r2") == expected
     lab.by_hand("r2", undo_by_hand)
+
+
+def test_a_links_unresolved_value_is_not_sent(lab):
+    cables = lab.write("cables.csv", "a_end,a_port,z_end,z_port,circuit\nr1,eth2,r2,eth1,{{ order }}")
+    assert "`circuit`" in lab.json("inventory", "import", cables)["unresolved"][0]["why"]
+    lab.write("templates/linux.j2", """
+        {% for link in links if link.port == "eth2" %}
+        interface lo
+         description {{ link.circuit }}
+        {% endfor %}
+        """)
+    push = "net = Network('r1'); net.apply(f_push)"
+    assert "circuit was not resolved" in str(lab.run(push, status=None)["failure"])
+    lab.run("Network('r[12]').links.set('circuit', 'c-17'); " + push)
+    assert "description c-17" in lab.running("r1")
+
+
+def test_a_long_prefix_list_is_given_the_time_that_frr_needs(lab):
+    entries = int(os.environ.get("LIST_ENTRIES", 600))
+    lines = [f"ip prefix-list LONG seq {n + 1} permit 10.{n // 256}.{n % 256}.0/24" for n in range(entries)]
+    lab.run("Network('r1').apply(f_push)")
+    lab.write("templates/linux.j2", "\n".join(lines))
+    lab.run("Network('r1').apply(f_push, timeout=4)")
+    assert lab.startup("r1").count("prefix-list LONG") == entries
