@@ -1,5 +1,7 @@
 #include "netconf/write.hpp"
 
+#include <set>
+
 #include "base/error.hpp"
 #include "netconf/ledger.hpp"
 #include "yang/changes.hpp"
@@ -62,6 +64,28 @@ network::Attributes notes_after(Visit& visit, const Node& before, const Node& af
   return ledger.notes(visit.session()->schema_name);
 }
 
+// Removing an entry that a change made would take along what people have put in it since.
+void refuse_dropping(Visit& visit, const Effect& change, const Node& shown, const Node& restored) {
+  std::vector<yang::Change> lost = yang::changes(restored, shown);
+  const auto excuse = [&](const Node& tree) {
+    std::set<std::string> paths;
+    for (yang::Change& made : yang::changes(change.before, tree)) paths.insert(std::move(made.path));
+    std::erase_if(lost, [&](const yang::Change& node) {
+      return node.kind != yang::Change::Kind::added || paths.contains(node.path);
+    });
+  };
+  excuse(change.after);
+  if (lost.empty()) return;
+  // The ledger has what the device added of its own accord.
+  const Json pushed = visit.request().call.record.notes.get("pushed");
+  if (pushed.contains("tree")) excuse(visit.parse(pushed["tree"]));
+  if (lost.empty()) return;
+  fail(Error::Kind::failed,
+       "undoing it would remove what was added by hand, so nothing was sent:\n{}\n"
+       "Remove that and roll back again, or release the device",
+       first_changes(lost));
+}
+
 }  // namespace
 
 std::unique_ptr<Transaction> perform_edit(Visit& visit, const std::string& saved, device::Reply& reply) {
@@ -115,7 +139,8 @@ void confirm_edit(Visit& visit, const std::string& saved, std::unique_ptr<Transa
 
 void undo_edit(Visit& visit, const std::string& saved, device::Reply& reply) {
   remote::Request& request = visit.request();
-  const auto [before, after] = parse_saved(visit, saved);
+  const Effect change = parse_saved(visit, saved);
+  const auto& [before, after] = change;
   reply.outcome = Outcome::unchanged;
   // A device that has reverted is not locked, so that somebody else's lock cannot hold up the rollback.
   if (const Node shown = visit.read(); carried(after, before, shown) == shown) {
@@ -124,6 +149,7 @@ void undo_edit(Visit& visit, const std::string& saved, device::Reply& reply) {
   Transaction transaction(visit.session(), remote::deadline_in(kPatienceToEnd), request.deadline);
   const Node shown = visit.read();
   if (const Node restored = carried(after, before, shown); restored != shown) {
+    refuse_dropping(visit, change, shown, restored);
     reply.commands += yang::to_xml(visit.edit_between(shown, restored), yang::Layout::indented);
     // Not a confirmed commit: a crash would then bring the change back after it was seen to be gone.
     send_edit(visit, transaction, shown, restored, std::nullopt);

@@ -19,7 +19,8 @@ std::unique_ptr<Transaction> perform_edit(Visit& visit, const std::string& saved
 void confirm_edit(Visit& visit, const std::string& saved, std::unique_ptr<Transaction> open,
                   device::Reply& reply);
 
-// Puts back the nodes that the change touched, as far as the device has not done so itself.
+// Puts back the nodes that the change touched, as far as the device has not done so itself. Throws,
+// and sends nothing, if nodes that were added by hand would go with them.
 void undo_edit(Visit& visit, const std::string& saved, device::Reply& reply);
 
 }  // namespace interlock::netconf

@@ -1,7 +1,7 @@
 """Config trees and pushes against netconfd, read back with ncclient."""
 
 import pytest
-from netconfd import OWN_MODULE, interfaces, pump
+from netconfd import NETCONF, OWN_MODULE, interfaces, pump
 
 IPV4 = "<ipv4 xmlns='urn:ietf:params:xml:ns:yang:ietf-ip'><mtu>1400</mtu></ipv4>"
 ETH0 = "/ietf-interfaces:interfaces/interface[name='eth0']"
@@ -46,6 +46,20 @@ net.apply(f_push)
     assert netconfd.running(index) == first
     if index == 3:
         assert netconfd.values(index, "description", "startup") == ["first"]
+
+
+def test_a_rollback_stops_rather_than_remove_what_was_added_by_hand(network, netconfd):
+    workspace = network(0)
+    first = netconfd.running(0)
+    script = f"net = Network('r0'); net.config.merge({interfaces(('eth2', ''))!r}); net.apply(f_push); 1 / 0"
+    task = workspace.run(script, status=4)
+    netconfd.by_hand(0, interfaces(("eth2", IPV4)))
+    assert "ipv4/mtu: 1400" in str(workspace.json("task", "rollback", task["id"], status=4))
+    assert netconfd.values(0, "mtu") == ["1400"]
+    removal = IPV4.replace("><mtu>", f" xmlns:nc='{NETCONF}' nc:operation='delete'><mtu>")
+    netconfd.by_hand(0, interfaces(("eth2", removal)))
+    workspace.cli("task", "rollback", task["id"])
+    assert netconfd.running(0) == first
 
 
 def test_the_tree_outlives_the_server_and_needs_no_device_to_read(network, netconfd):
