@@ -42,7 +42,7 @@ char32_t take_wide_character(std::string_view& text, Direction direction) {
 }
 
 void append_character(std::string& text, char32_t character) {
-  if (character < 0x80) {
+  if (character < 0x80 || (character >= kStrayByte + 0x80 && character <= kStrayByte + 0xFF)) {
     text += static_cast<char>(character);
     return;
   }

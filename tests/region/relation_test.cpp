@@ -61,6 +61,10 @@ TEST(Relation, KeepsResourcesOutOfPatterns) {
   EXPECT_FALSE(includes(all, both));
 }
 
+TEST(Relation, NamesAByteThatIsNoCharacterAsItself) {
+  EXPECT_EQ(common_name(Region::from_pattern("a\x85+"), Region::from_pattern(".*")), "a\x85");
+}
+
 TEST(Relation, CoversLists) {
   const Region list = Region::from_names({"zürich", "sw2", "sw1", "sw", "sw2"});
   EXPECT_EQ(relate(list, Region::from_pattern("sw[12]?|z.rich")), Relation::inside);
