@@ -2,17 +2,18 @@
 PRESET ?= release
 BUILD := build/$(PRESET)
 PYTHON := /usr/bin/python3
-CXX_FOLDERS := src include tests bench examples
+CXX_FOLDERS := src include tests fuzz bench examples
 CXX_FILES = $(shell find $(CXX_FOLDERS) -name '*.[ch]pp')
 
 export INTERLOCK := $(abspath $(BUILD)/bin/interlock)
 
-.PHONY: build demo test package test-packages bench lint format clean
+.PHONY: build demo test package test-packages bench fuzz lint format clean
 
 build:
 	@tools/install-packages build
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
 	cmake --build $(BUILD) --target interlock
+	@$(PYTHON) -m compileall -q python/interlock
 
 demo: build
 	@examples/demo/run.sh
@@ -39,19 +40,24 @@ test-packages: package
 
 # BENCH narrows the run to one subject, as in `make bench BENCH=task`.
 BENCH ?= *
-bench:
+bench: build
 	@tools/install-packages test
 	cmake --preset $(PRESET) -DINTERLOCK_TESTS=ON
 	cmake --build $(BUILD) --target interlock benchmarks
 	@set -e; for program in $(patsubst bench/%/,$(BUILD)/bin/%_bench,$(sort $(dir $(wildcard bench/$(BENCH)/*.cpp)))); do $$program; done
 	@set -e; for script in $(wildcard bench/$(BENCH)_bench.py); do $(PYTHON) $$script; done
 
+# FUZZ narrows the run, as in `make fuzz FUZZ="sfp xpath" SECONDS=600`.
+fuzz: build
+	@tools/install-packages fuzz
+	$(MAKE) -f fuzz/fuzz.mk
+
 lint:
 	@tools/install-packages lint
 	@echo clang-format; clang-format-19 --dry-run --Werror $(CXX_FILES)
 	$(PYTHON) -m flake8
-	$(PYTHON) -m mypy python/interlock tools bench/*.py
-	$(PYTHON) tools/tidy.py $(CXX_FOLDERS)
+	$(PYTHON) -m mypy python/interlock tools fuzz bench/*.py
+	$(PYTHON) tools/tidy.py $(filter-out fuzz,$(CXX_FOLDERS))
 
 format:
 	@clang-format-19 -i $(CXX_FILES)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from types import CodeType, ModuleType
@@ -81,6 +82,7 @@ def _print_traceback(error: BaseException, path: str) -> None:
 
 
 def main() -> None:
+    gc.freeze()  # Spares Python's exit a search of all the imported modules for garbage.
     path, *arguments = sys.argv[1:]
     try:
         _run(path, arguments)

@@ -1,5 +1,7 @@
 #include "http/sessions.hpp"
 
+#include <fmt/format.h>
+
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
 

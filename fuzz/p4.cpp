@@ -1,4 +1,4 @@
-// A libFuzzer target for all that follows the preprocessor. run.sh builds and runs it.
+// All of the P4 front end that follows the preprocessor.
 #include "interlock/error.hpp"
 #include "p4/cost/builder.hpp"
 
