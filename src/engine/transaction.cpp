@@ -30,17 +30,18 @@ Names with_new_program(const Core& core, const Task& task) {
     const auto program = record ? record->attributes.find("p4_program") : std::nullopt;
     if (!program) continue;
     const network::Record* const committed = core.inventory.find(network::Subject::device, name);
-    if (committed == nullptr || committed->attributes.find("p4_program") != program) devices.push_back(name);
+    if (committed != nullptr && committed->attributes.find("p4_program") != program) devices.push_back(name);
   }
   sort_distinct(devices);
   return devices;
 }
 
 // Asks the P4 gate before a task's first device write, such as a drain, so that a refusal leaves nothing to
-// roll back. f_upgrade asks for itself.
+// roll back. f_upgrade asks for itself. An emergency task may have inherited the program that was refused.
 Async<std::optional<Transaction::Applied>> early_refusal(Core& core, Task& task,
                                                          const device::Function& next) {
-  if (task.pinned || !rollback::writes_device(next.kind) || next.name == "upgrade") co_return std::nullopt;
+  if (task.pinned || task.options.takes_over || !rollback::writes_device(next.kind) || next.name == "upgrade")
+    co_return std::nullopt;
   const Names devices = with_new_program(core, task);
   if (devices.empty()) co_return std::nullopt;
   Application question(core, task, task.caller.library->function("p4_cost"), Invocation(), devices);

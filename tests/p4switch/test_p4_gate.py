@@ -57,6 +57,12 @@ def test_a_script_cannot_go_on_after_an_early_refusal(switches):
     assert calls(switches) == [[], [], []]
 
 
+def test_a_refused_program_does_not_stop_an_emergency_undrain(switches):
+    held = switches.run("Network('s3').apply(f_drain); " + UPGRADE, arguments=["filter.p4"], status=4)
+    switches.run("s3 = Network('s3'); s3.get('drained'); s3.apply(f_undrain)", "--take-over", held["id"])
+    assert not switches.sim("s3")["drained"]
+
+
 @pytest.mark.parametrize("effect, call", [('$this.p4_program "filter.p4"', "upgrade"),
                                           ("", 'upgrade(p4_program "filter.p4")')])
 def test_a_plan_is_refused_before_its_first_drain(switches, effect, call):
