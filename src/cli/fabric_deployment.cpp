@@ -48,8 +48,10 @@ std::string describe_deployment(const Json& task) {
 int run_fabric_task(const DeployOptions& options, const Console& console, Json fields,
                     const std::function<Json(client::OwnTask&)>& steps) {
   client::Client client = connect(console);
-  for (const Path& file : rollout::provide_fabric_functions(client.workspace().root()))
-    say("Wrote " + file.string());
+  if (const auto& workspace = client.address().workspace) {
+    for (const Path& file : rollout::provide_fabric_functions(workspace->root()))
+      say("Wrote " + file.string());
+  }
   fields["on_failure"] = options.on_failure;
   const Json task = options.task.run(
       client, fields, [&](client::OwnTask& own) { return Json::object({{"fabric", steps(own)}}); });

@@ -61,6 +61,8 @@ std::string routed_configuration(const Plan& plan, const Node& node) {
     fmt::format_to(
         out, " neighbor {0} remote-as {1}\n neighbor {0} description {2}\n neighbor {0} timers connect 2\n",
         address, peer.asn, peer.id);
+    // While a drain lowers its routes one neighbour at a time, a detour to its own host would loop.
+    if (peer.host) policies += fmt::format("  neighbor {} weight 1\n", address);
     if (node.host || plan.layered) {
       policies += fmt::format("  neighbor {} route-map {} out\n", address,
                               node.host || peer.tier > node.tier ? "UP" : "DOWN");

@@ -109,7 +109,7 @@ run:
     cp "$0" $script.new && mv $script.new $script
     mkdir -p "${enabled%/*}"
     printf '%s\n' '[Unit]' 'Description=Routing layers from Interlock' 'After=network.target frr.service nftables.service' \
-      'StartLimitIntervalSec=0' '[Service]' 'Type=oneshot' "ExecStart=/bin/sh -e $script boot" 'Restart=on-failure' \
+      'StartLimitIntervalSec=0' '[Service]' "ExecStart=/bin/sh -e $script boot" 'Restart=on-failure' \
       'RestartSec=5' '[Install]' 'WantedBy=multi-user.target' > $unit
     ln -sf $unit $enabled
     {% elif not wanted %}
