@@ -173,6 +173,7 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
     if (id.empty()) id = membership ? membership->store_id : store::fact(backup, "id");
     if (id.empty()) id = hex_digest(random_bytes(32));
     store::set_fact(team, "id", id);
+    store::set_fact(team, "moved", "");
     record_membership(workspace, {address, id});
   });
   join_team(workspace, address);

@@ -19,6 +19,14 @@ std::string id_of_store(store::Sql& sql) {
   return sql.format(store::migrations()) == 0 ? "" : store::fact(sql, "id");
 }
 
+// Every change to a store makes a task or changes an open one.
+std::string fingerprint_of(store::Sql& sql) {
+  std::string summaries;
+  sql.query("SELECT summary FROM tasks WHERE open = 1 OR id = (SELECT max(id) FROM tasks) ORDER BY id", {},
+            [&](store::Row row) { summaries += row[0].text; });
+  return hex_digest(summaries);
+}
+
 // A store that nobody serves, and in which nobody has done anything, may give way to another.
 bool is_blank(store::Sql& sql) {
   return sql.integer(
@@ -37,6 +45,7 @@ upkeep::Census move_store(const Workspace& workspace, store::Sql& own, store::Sq
   ensure_published(workspace, team);
   const Membership membership = {address, hex_digest(random_bytes(32))};
   store::set_fact(team, "id", membership.store_id);
+  store::set_fact(team, "moved", fingerprint_of(own));
   team.query("ANALYZE devices, tasks, journal, mentions");
   record_membership(workspace, membership);
   return moved;
@@ -111,7 +120,8 @@ std::optional<upkeep::Census> join_team(const Workspace& workspace, const store:
     id = store::fact(team, "id");
     if (earlier && earlier->store_id == id) return;
     const auto own = store::open_sqlite(sqlite_file(workspace));
-    const bool brings_work = upkeep::holds_work(*own);
+    // A copy of the workspace that moved has nothing that the team lacks.
+    const bool brings_work = upkeep::holds_work(*own) && fingerprint_of(*own) != store::fact(team, "moved");
     if (id.empty() || (brings_work && is_blank(team))) {
       moved = move_store(workspace, *own, team, address);
     } else if (brings_work) {

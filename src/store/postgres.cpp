@@ -42,7 +42,8 @@ std::string array_of(std::span<const Row> rows, std::size_t column) {
     append_integer(array, word, 4);
   for (const Row row : rows) {
     append_integer(array, is_text ? row[column].text.size() : 8, 4);
-    is_text ? void(array += row[column].text) : append_integer(array, row[column].integer, 8);
+    array += row[column].text;
+    if (!is_text) append_integer(array, row[column].integer, 8);
   }
   return array;
 }

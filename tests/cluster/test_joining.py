@@ -61,6 +61,20 @@ def test_two_stores_are_never_mixed_or_lost(cluster, new_workspace):
     assert "holds no store" in first.cli("status", status=None).stderr
 
 
+def test_a_copy_of_the_workspace_that_moved_joins_unless_it_has_changed(cluster, new_workspace):
+    original, same, changed = new_workspace(), new_workspace(), new_workspace()
+    original.add_devices({"r1": {}})
+    held = original.run(DRAIN + "\n1 / 0", status=4)["id"]
+    original.add_devices({"r2": {}})
+    original.cli("stop")
+    for copy in same, changed:
+        shutil.copytree(original.path, copy.path, dirs_exist_ok=True)
+    original.cli("store", "move", cluster.url)
+    changed.cli("task", "release", held, status=None)
+    changed.cli("store", "move", cluster.url, status=3)
+    assert same.json("store", "move", cluster.url)["moved"] is None
+
+
 @pytest.mark.parametrize("committed", [False, True])
 def test_a_move_that_was_cut_short_is_finished(cluster, workspace, committed):
     workspace.add_devices({"r1": {}})
