@@ -22,13 +22,24 @@ TEMPLATE = """<config-template xmlns="http://tail-f.com/ns/config/1.0" servicepo
       <vlan><id>{vlan}</id><description>for {/name}</description></vlan>
     </port></router></config></device></devices></config-template>"""
 
+# Each instance has a unique value, a number from a pool and a kicker of its own.
+INDEXED_MODULE = MODULE.replace(
+    "key name;", "key name; unique tag; max-elements 999999; leaf tag { type string; }"
+)
+INDEXED_TEMPLATE = TEMPLATE.replace("for {/name}", "{allocate-id('ids', 'id')}").replace(
+    "</devices>",
+    """</devices><kickers xmlns="http://tail-f.com/ns/kicker"><data-kicker><id>{string(/name)}</id>
+    <monitor>/access[name='{/name}']/tag</monitor><kick-node>..</kick-node>
+    <action-name>reactive-re-deploy</action-name></data-kicker></kickers>""",
+)
+
 
 class Bench:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, module: str = MODULE, template: str = TEMPLATE) -> None:
         self.folder = folder
         for name, text in {
-            "access/src/yang/access.yang": MODULE,
-            "access/templates/access.xml": TEMPLATE,
+            "access/src/yang/access.yang": module,
+            "access/templates/access.xml": template,
             "devices.csv": "name,device_type\n" + "".join(f"r{n},edge-router\n" for n in range(DEVICES)),
         }.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -49,16 +60,35 @@ class Bench:
         assert command("-C", self.folder, "config", "merge", file)["devices"]
         return time.perf_counter() - start, self.server_seconds() - cpu
 
-    def small_commit(self, first: int) -> float:
-        return statistics.median(self.merge(small(n, 1))[1] for n in range(first, first + 25))
+    def small_commit(self, first: int, tagged: bool = False) -> float:
+        return statistics.median(self.merge(small(n, 1, tagged))[1] for n in range(first, first + 25))
 
 
 def port(number: int, devices: int) -> dict[str, Any]:
     return {"device": f"r{number % devices}", "name": f"e{number}", "vlan": 1 + number % 4000}
 
 
-def small(first: int, count: int) -> list[dict[str, Any]]:
-    return [{"name": f"s{n}", "port": [port(n, DEVICES)]} for n in range(first, first + count)]
+def small(first: int, count: int, tagged: bool = False) -> list[dict[str, Any]]:
+    return [
+        {"name": f"s{n}", "port": [port(n, DEVICES)], **({"tag": f"t{n}"} if tagged else {})}
+        for n in range(first, first + count)
+    ]
+
+
+def indexed() -> None:
+    with scratch_workspace() as folder:
+        bench = Bench(folder, INDEXED_MODULE, INDEXED_TEMPLATE)
+        pool = {"resource-pools": {"id-pool": [{"name": "ids", "range": {"start": 1, "end": 999_999}}]}}
+        (folder / "pool.json").write_text(json.dumps(pool))
+        command("-C", folder, "config", "merge", folder / "pool.json")
+        bench.merge(small(0, 1000, True))
+        among_few = bench.small_commit(200_000, True)
+        bench.merge(small(1000, 29_000, True))
+        among_many = bench.small_commit(300_000, True)
+        print(
+            f"with a unique leaf, an allocation and a kicker: {among_few * 1e3:.2f} ms of CPU among 1,000, "
+            f"{among_many * 1e3:.2f} ms among 30,000"
+        )
 
 
 def main() -> None:
@@ -82,6 +112,7 @@ def main() -> None:
             f"{among_many / among_few:.2f}x that among 1,000 (target 2x); "
             f"peak {peak_megabytes(bench.pid):.0f} MiB"
         )
+    indexed()
 
 
 if __name__ == "__main__":

@@ -814,6 +814,10 @@ paths:
       parameters:
         - {name: subject, in: path, required: true, schema: {type: string}, description: "See docs/services-api.md"}
         - {name: path, in: query, schema: {type: string}, description: "An instance, or any node"}
+        - {name: limit, in: query, schema: {type: integer}, description: "Of instances"}
+        - {name: offset, in: query, schema: {type: integer}}
+        - {name: status, in: query, schema: {type: string}}
+        - {name: match, in: query, schema: {type: string}, description: "Text that an instance's path holds"}
       responses:
         "200": {$ref: "#/components/responses/Object"}
         default: {$ref: "#/components/responses/Error"}
@@ -833,6 +837,8 @@ paths:
                 value: {type: string}
                 dry_run: {type: boolean}
                 wait: {type: boolean, description: "Until no stage can advance, which is the default"}
+                within: {type: integer, description: "A running task, of which an edit becomes part"}
+                at_once: {type: boolean, description: "Commit on its own all the same"}
                 lock_timeout: {type: number, description: "Seconds"}
                 environment: {$ref: "#/components/schemas/Environment"}
       responses:

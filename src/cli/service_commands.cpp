@@ -164,7 +164,7 @@ void add_data_commands(Command& root, const SharedOptions& options) {
 }
 
 int check_sync(const ServiceOptions& options, const Console& console) {
-  Json answer = Json::parse(post_change(options, console, "reactive-re-deploy",
+  Json answer = Json::parse(post_change(options, console, "re-deploy",
                                         {{"path", options.path}, {"dry_run", true}, {"deep", true}}));
   const bool in_sync = answer["devices"].empty() && answer["data"].empty();
   answer["in_sync"] = in_sync;
@@ -230,6 +230,10 @@ void add_service_commands(Command& root) {
              })
       .option("ID", &options->text, "One action (default: all that has failed)")
       .example("interlock service retry");
+  add_change(service, options, "skip", "Take a failed action off the queue, as if it had succeeded",
+             [](const ServiceOptions& given) { return Json{{"id", given.text}}; })
+      .required("ID", &options->text, "The action, as `service queue` lists it")
+      .example("interlock service skip 1798890000000-00000001");
   const auto notification = [](const ServiceOptions& given) {
     return Json{{"device", given.device},
                 {"name", given.text},

@@ -23,7 +23,9 @@ Json package_files(const Path& folder) {
     files[file.lexically_relative(folder).string()] =
         file.extension() == ".java" ? "" : std::string(utf8_text(read_file(file), file.string()));
   };
-  if (fs::exists(folder / "package-meta-data.xml")) add(folder / "package-meta-data.xml");
+  for (const char* name : {"package-meta-data.xml", "src/package-meta-data.xml.in"}) {
+    if (files.empty() && fs::exists(folder / name)) add(folder / name);
+  }
   for (const auto& [part, extension] : {std::pair("src/yang", ".yang"),
                                         {"yang", ".yang"},
                                         {"templates", ".xml"},

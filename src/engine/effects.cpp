@@ -39,7 +39,10 @@ void note_edit(Task& task, const std::string& op, std::span<const network::Chang
   if (!keeps_effects(task)) return;
   JsonWriter out;
   out.open('{').key("op").string(op).key("changes").open('[');
-  for (const network::Change& change : changes) write_change(out, change);
+  for (const network::Change& change : changes) {
+    // A resource's key may differ from run to run, and `op` says what it is for.
+    if (change.subject != network::Subject::resource) write_change(out, change);
+  }
   note_effect(task, Json::parse(out.close(']').close('}').take()));
 }
 

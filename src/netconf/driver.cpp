@@ -20,7 +20,6 @@ using device::Outcome;
 using device::Reply;
 using remote::Request;
 
-constexpr int kNetconfPort = 830;
 constexpr Duration kProbeTime = std::chrono::seconds(5);
 constexpr Duration kReconnectPause{500};
 

@@ -19,6 +19,9 @@ constexpr std::string_view kKnockId = "0";
 // A session that has been silent for longer is tried before it is used again.
 constexpr Duration kTrustTime = std::chrono::seconds(2);
 
+// For the rest of a message that has begun to come.
+constexpr Duration kMessageTime = std::chrono::seconds(20);
+
 std::string error_text(yang::Element error) {
   const std::string message = error["error-message"].word();
   std::string text = fmt::format("{}{}{}", error["error-tag"].word(), message.empty() ? "" : ": ", message);
@@ -110,6 +113,18 @@ yang::XmlDocument Session::call(std::string_view operation, Deadline deadline) {
     close();
     throw;
   }
+}
+
+std::optional<yang::XmlDocument> Session::listen(Deadline deadline) {
+  try {
+    // White space may follow an end mark, but nothing is taken before the next mark has come.
+    if (framing_ == Framing::end_mark) return receive(deadline);
+    channel_->await(deadline);
+  } catch (const remote::NoAnswer&) {
+    if (!channel_->open() || remote::time_until(deadline) > Duration(0)) throw;
+    return std::nullopt;
+  }
+  return receive(remote::deadline_in(kMessageTime));
 }
 
 bool Session::offers(std::string_view capability) const {

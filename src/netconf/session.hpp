@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 namespace interlock::netconf {
 
 using remote::Deadline;
+
+inline constexpr int kNetconfPort = 830;
 
 // The device answered with <rpc-error>.
 class Refusal : public Error {
@@ -35,6 +38,10 @@ class Session : public remote::Connection {
   // Sends one operation, such as "<commit/>", and returns the <rpc-reply>. Throws Refusal, or NoAnswer, after
   // which the session is closed.
   yang::XmlDocument call(std::string_view operation, Deadline deadline);
+
+  // The next message that the device sends unasked, if one begins in time. Throws NoAnswer if the session
+  // ends.
+  std::optional<yang::XmlDocument> listen(Deadline deadline);
 
   // For a standard capability, such as "candidate:1.0".
   bool offers(std::string_view capability) const;

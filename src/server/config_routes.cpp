@@ -6,7 +6,7 @@
 #include "base/json_writer.hpp"
 #include "remote/endpoint.hpp"
 #include "server/driver_registry.hpp"
-#include "server/services.hpp"
+#include "server/service_routes.hpp"
 #include "yang/catalog.hpp"
 #include "yang/stored_config.hpp"
 
@@ -18,8 +18,9 @@ using yang::StoredEdit;
 
 struct DeviceTree {
   std::string device;
-  std::string schema;  // Empty: the workspace's.
+  std::string schema;  // Empty: the package's, or else the workspace's.
   std::string text;    // As stored, and afterwards the result.
+  std::shared_ptr<const yang::Schema> package;
 };
 
 // Does one request's work on trees. It touches nothing of the server, so that it can have a thread of its
@@ -30,11 +31,8 @@ class TreeWork {
       : workspace_(workspace), fields_(fields), vault_(workspace) {}
 
   std::string result_for(const DeviceTree& tree) {
-    std::shared_ptr<const yang::Schema>& schema = schemas_[tree.schema];
-    if (!schema)
-      schema = tree.schema.empty() ? yang::workspace_schema(workspace_)
-                                   : yang::kept_schema(workspace_, tree.schema);
-    if (!schema)
+    const yang::Schema* schema = schema_of(tree);
+    if (schema == nullptr)
       reject("the schema of {} is no longer in .interlock/yang: run `interlock device sync-from`",
              tree.device);
     try {
@@ -44,20 +42,30 @@ class TreeWork {
         return to_text(yang::read_stored(tree.text, location, fields_.value("xml", false)));
       if (fields_.contains("values"))
         return edit(operation, location, fields_["values"][tree.device]).applied_to(tree.text);
-      if (!shared_.contains(tree.schema))
-        shared_.emplace(tree.schema, edit(operation, location, fields_.value("value", Json())));
-      return shared_.at(tree.schema).applied_to(tree.text);
+      if (!shared_.contains(schema))
+        shared_.emplace(schema, edit(operation, location, fields_.value("value", Json())));
+      return shared_.at(schema).applied_to(tree.text);
     } catch (const Error& error) {
       const bool unknown_node =
           std::string_view(error.what()).find("no configuration node") != std::string_view::npos;
-      const std::string hint =
-          tree.schema.empty() ? "Its schema is the modules in the workspace's folder yang/.\n" : "";
+      const std::string hint = tree.schema.empty() && !tree.package
+                                   ? "Its schema is the modules in the workspace's folder yang/.\n"
+                                   : "";
       const std::string more = unknown_node ? "\n" + hint + schema->describe_faults() : "";
       fail(error.kind(), "{}: {}{}", tree.device, error.what(), more.substr(0, more.rfind('\n')));
     }
   }
 
  private:
+  const yang::Schema* schema_of(const DeviceTree& tree) {
+    if (tree.schema.empty() && tree.package) return tree.package.get();
+    std::shared_ptr<const yang::Schema>& schema = schemas_[tree.schema];
+    if (!schema)
+      schema = tree.schema.empty() ? yang::workspace_schema(workspace_)
+                                   : yang::kept_schema(workspace_, tree.schema);
+    return schema.get();
+  }
+
   StoredEdit edit(const std::string& operation, const yang::Location& location, const Json& data) {
     using enum StoredEdit::Operation;
     static const std::map<std::string, StoredEdit::Operation> operations = {
@@ -70,7 +78,7 @@ class TreeWork {
   const Json& fields_;
   yang::Vault vault_;
   std::map<std::string, std::shared_ptr<const yang::Schema>> schemas_;
-  std::map<std::string, StoredEdit> shared_;  // The edit for all devices, by schema.
+  std::map<const yang::Schema*, StoredEdit> shared_;  // The edit for all devices, by schema.
 };
 
 // Compiling a vendor's schema takes seconds, which the server's one thread cannot spare.
@@ -89,14 +97,17 @@ Async<> work_on(Services& services, const Json& fields, std::vector<DeviceTree>&
 }
 
 // A device is read once before its tree is first used, which also gives its schema.
-Async<> meet_new_devices(engine::Transaction& transaction, engine::AreaId area, const Names& devices) {
+Async<> meet_new_devices(Services& services, engine::Transaction& transaction, engine::AreaId area,
+                         const Names& devices) {
   const device::Access& access = *transaction.caller().access;
   engine::Selector strangers;
   for (const std::string& name : devices) {
     const network::Record& record = *transaction.view(area).device(name);
     if (is_simulated(record.attributes, access)) continue;
     if (remote::driver_name(record.attributes, access) != "netconf") {
-      reject("{} has no config tree, because its driver is neither netconf nor sim", name);
+      if (package_schema(services, record.attributes)) continue;
+      reject("{} has no config tree, because its driver is neither netconf nor sim, and no package models it",
+             name);
     }
     if (!record.notes.find("schema")) strangers.names.push_back(name);
   }
@@ -124,13 +135,15 @@ Async<std::string> use_config(Services& services, Request& request) {
     }
     std::erase_if(devices, [&](const std::string& name) { return !fields["values"].contains(name); });
   }
-  co_await meet_new_devices(transaction, area, devices);
+  co_await meet_new_devices(services, transaction, area, devices);
 
   std::vector<DeviceTree> trees;
   for (const std::string& name : devices) {
     if (transaction.has_given_up_on(name)) continue;
-    const network::Attributes& notes = transaction.view(area).device(name)->notes;
-    trees.push_back({name, notes.get_text("schema").value_or(""), notes.get_text("config").value_or("{}")});
+    const network::Record& record = *transaction.view(area).device(name);
+    const network::Attributes& notes = record.notes;
+    trees.push_back({name, notes.get_text("schema").value_or(""), notes.get_text("config").value_or("{}"),
+                     package_schema(services, record.attributes)});
   }
   co_await work_on(services, fields, trees);
 

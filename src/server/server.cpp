@@ -9,6 +9,7 @@
 #include "server/active_server.hpp"
 #include "server/daemon.hpp"
 #include "server/log.hpp"
+#include "server/service_routes.hpp"
 #include "server/standby.hpp"
 
 namespace interlock::server {
@@ -112,7 +113,8 @@ class Server {
     if (stopping_ && active_)
       active_->services().engine.abandon_all(Error(Error::Kind::failed, "the server was stopped"));
     const bool working = (active_ && active_->working()) || http_->unanswered() > 0;
-    if (working || http_->connections() > 0) last_busy_ = http_->now();
+    const bool listening = active_ && is_listening(active_->services());
+    if (working || listening || http_->connections() > 0) last_busy_ = http_->now();
     std::error_code ignored;
     const bool deleted = !std::filesystem::exists(workspace_.root() / ".interlock/server.lock", ignored);
     if (patience_ && http_->connections() == 0 && (deleted || http_->now() - last_busy_ > *patience_)) {

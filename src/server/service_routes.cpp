@@ -1,8 +1,9 @@
 // Packages, the data that services read and write, and services themselves.
 
+#include "server/service_routes.hpp"
 #include "server/driver_registry.hpp"
+#include "server/fields.hpp"
 #include "server/log.hpp"
-#include "server/services.hpp"
 #include "service/host/host.hpp"
 #include "service/owners.hpp"
 #include "service/queries.hpp"
@@ -30,6 +31,7 @@ service::Course course_for(Services& services, const Request& request, const Jso
 
 Async<std::string> load_packages(Services& services, Request& request) {
   Json fields = request.take_json();
+  only_fields(fields, {"load", "unload", "dry_run", "lock_timeout", "environment"});
   service::Course course = course_for(services, request, fields);
   return services.service_host->load_packages(std::move(course), std::move(fields["load"]),
                                               fields.value("unload", engine::Names()));
@@ -37,9 +39,22 @@ Async<std::string> load_packages(Services& services, Request& request) {
 
 Async<std::string> change_services(Services& services, Request& request) {
   const Json fields = request.take_json();
+  only_fields(fields,
+              {"path",         "value",   "data", "source", "deep",    "reconcile",    "discard",
+               "component",    "state",   "id",   "device", "name",    "body",         "namespace",
+               "subscription", "dry_run", "wait", "within", "at_once", "lock_timeout", "environment"});
   service::Request work = service::read_request(request.subject, fields);
   service::Course course = course_for(services, request, fields);
   course.options.arguments = {fields.value("source", fields.value("path", ""))};
+  if (fields.contains("within") && service::is_edit(request.subject) && !fields.value("at_once", false)) {
+    const engine::TaskId task = fields["within"];
+    Request of_task = request;
+    of_task.subject = std::to_string(task);
+    services.require_own(of_task);
+    std::string name = fmt::format("{} {}", request.subject, fields.value("path", "/"));
+    co_return co_await services.service_host->submit_within(task, std::move(course), std::move(name),
+                                                            std::move(work));
+  }
   co_return co_await services.service_host->submit(std::move(course), request.subject, std::move(work),
                                                    fields.value("wait", true));
 }
@@ -83,6 +98,12 @@ void start_services(Services& services) {
   const auto log = [](std::string_view line) { log_info(std::string(line)); };
   services.service_host = std::make_shared<ServiceHost>(
       service::Host::Server{services.loop, services.engine, own_caller, is_simulated, log});
+}
+
+bool is_listening(const Services& services) { return services.service_host->listening(); }
+
+std::shared_ptr<const yang::Schema> package_schema(Services& services, const network::Attributes& device) {
+  return services.service_host->schema_of(device);
 }
 
 void add_service_routes(Router& router) {

@@ -1,6 +1,6 @@
 find_package(LibXml2 REQUIRED)
 
-interlock_library(service interlock::engine interlock::remote interlock::tree)
+interlock_library(service interlock::engine interlock::netconf interlock::remote interlock::tree)
 target_link_libraries(interlock_service PRIVATE LibXml2::LibXml2)
 
 # The program carries the YANG modules that packages import.

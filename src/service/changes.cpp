@@ -25,7 +25,18 @@ void append_change(std::string& items, std::string_view op, const std::string& p
   items += '}';
 }
 
+// Whether the entries that both have are in another order.
+bool is_reordered(const Node& from, const Node& to, const tree::Shape& list) {
+  auto was = from.entries(list);
+  auto is = to.entries(list);
+  std::erase_if(was, [&](const Node* entry) { return find(&to, *entry) == nullptr; });
+  std::erase_if(is, [&](const Node* entry) { return find(&from, *entry) == nullptr; });
+  return !std::ranges::equal(was, is, {}, &Node::value, &Node::value);
+}
+
 void list_changes(const Node* from, const Node* to, std::string& path, std::string& items, Changes& all) {
+  const tree::Shape* compared = nullptr;
+  bool reordered = false;
   each_unshared(from, to, [&](const Node* was, const Node* is) {
     const Node& either = is != nullptr ? *is : *was;
     if (!either.shape->config) return;
@@ -41,8 +52,11 @@ void list_changes(const Node* from, const Node* to, std::string& path, std::stri
     if (was == nullptr || is == nullptr) {
       if (either.shape->kind != tree::Shape::Kind::container)
         append_change(items, was == nullptr ? "add" : "remove", path, was, is);
-    } else if (differs(was, is)) {
-      append_change(items, was->value == is->value ? "move" : "change", path, was, is);
+    } else if (was->value != is->value) {
+      append_change(items, "change", path, was, is);
+    } else if (was->rank != is->rank) {
+      if (std::exchange(compared, is->shape) != is->shape) reordered = is_reordered(*from, *to, *compared);
+      if (reordered) append_change(items, "move", path, was, is);
     }
     list_changes(was, is, path, items, all);
     path.resize(length);

@@ -2,9 +2,10 @@
 
 #include "base/error.hpp"
 #include "service/callback.hpp"
+#include "service/nano/plan_data.hpp"
 #include "service/nano/plan_run.hpp"
-#include "service/nano/planner.hpp"
 #include "tree/json.hpp"
+#include "tree/route.hpp"
 
 namespace interlock::service {
 
@@ -102,16 +103,37 @@ void Deployment::release(Node& memory) {
   if (!instance_.output.empty()) work_.state.instances.set(path_, Instance().to_text());
 }
 
+void Deployment::move_plan() {
+  Layers& layers = work_.state.layers;
+  const auto& location = behaviour_->plan_location;
+  const std::string path =
+      location ? locate_plan(*location, tree::Cursor(with_input(layers.data), &work_.reads).at(route_)) : "";
+  if (path == instance_.plan_at) return;
+  if (!instance_.plan_at.empty()) publish_elsewhere({.plan_at = instance_.plan_at}, layers);
+  instance_.plan_at = path == path_ ? "" : path;
+  const Node* holder =
+      instance_.plan_at.empty() ? nullptr : find(layers.data, parse_route(layers.data, path));
+  if (holder != nullptr && holder->child("plan") != nullptr)
+    fail(Error::Kind::refused, "{}: another service keeps its plan at {}", path_, path);
+}
+
+void Deployment::publish(Node& memory) {
+  Layers& layers = work_.state.layers;
+  if (!instance_.plan_at.empty()) return publish_elsewhere(instance_, layers);
+  publish_plan(instance_, input_);
+  if (!deleted_)
+    publish_plan(instance_, open(find(layers.data, route_) != nullptr ? layers.data : memory, route_));
+}
+
 void Deployment::deploy(Node& memory) {
   Layers& layers = work_.state.layers;
   instance_.deployed = !order_.undeploy && (instance_.deployed || order_.deploy);
   instance_.error.clear();
   const Edit previous = std::exchange(output_, Edit(*memory.shape));
   if (is_nano()) {
+    if (!deleted_) move_plan();
     output_ = PlanRun(*this, memory).run();
-    publish_plan(instance_, input_);
-    if (!deleted_)
-      publish_plan(instance_, open(find(layers.data, route_) != nullptr ? layers.data : memory, route_));
+    publish(memory);
   } else if (!deleted_ && instance_.deployed) {
     const std::string name = callback_name("create", servicepoint_);
     const Callback* callback = work_.state.catalog->callback(name);
@@ -126,7 +148,7 @@ void Deployment::deploy(Node& memory) {
     reject("{}: a service's create logic must not write its own input", path_);
   }
   try {
-    layers.claim(output_, memory, &previous.writes);
+    layers.claim(output_, memory, &previous);
   } catch (const Clash& clash) {
     work_.refuse(clash, path_);
   }

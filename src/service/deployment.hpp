@@ -27,6 +27,10 @@ class Deployment {
   // owner.
   tree::Node with_input(tree::Node data) const;
 
+  // Follows ncs:plan-location, and writes the plan where that says.
+  void move_plan();
+  void publish(tree::Node& memory);
+
   // Runs a callback on `data`. Given the data that has all allocations, it may allocate.
   Edit run(const Callback& callback, const std::string& name, const tree::Node& data, Texts variables,
            const tree::Node* allocated);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <nlohmann/json.hpp>
 
 #include "base/json.hpp"
@@ -12,9 +13,9 @@ namespace interlock::service {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlanState, name, reached, when, output, action, action_status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Component, type, name, variables, back_track, goal, states)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instance, deployed, unfinished, opaque, components, zombie, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instance, deployed, unfinished, opaque, components, zombie, error, plan_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(QueuedAction, action, node, service, kicker, input, result, error,
-                                   attempts)
+                                   serializer, attempts)
 
 std::size_t Component::reached() const {
   return std::ranges::find(states, false, &PlanState::reached) - states.begin();
@@ -60,6 +61,11 @@ bool Instance::failed() const {
 std::string_view Instance::status(const Component& component, const PlanState& state) const {
   if (component.type == kSelf && state.name == kReady && failed()) return "failed";
   return state.reached ? "reached" : "not-reached";
+}
+
+std::string new_action_id(Time now) {
+  static std::atomic<unsigned> count = 0;
+  return fmt::format("{}-{:08x}", now.time_since_epoch().count(), ++count);
 }
 
 QueuedAction QueuedAction::from_text(std::string_view text) { return Json::parse(text); }

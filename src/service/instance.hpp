@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/time.hpp"
+
 namespace interlock::service {
 
 using Texts = std::map<std::string, std::string>;
@@ -56,23 +58,30 @@ struct Instance {
   bool unfinished = false;  // It is a classic service, and the plan that it writes itself is not ready.
   Texts opaque;
   std::vector<Component> components;
-  std::string zombie;  // Once it is deleted but its plan is not done: its last data, as a JSON object.
-  std::string error;   // Why its last stage failed.
+  std::string zombie;   // Once it is deleted but its plan is not done: its last data, as a JSON object.
+  std::string error;    // Why its last stage failed.
+  std::string plan_at;  // The path of the node that holds its plan, unless that is its own.
 };
 
-// A post-action, or a kicker's action.
+inline constexpr std::string_view kTaskWrite = "write data";
+
+// A post-action, a kicker's action, or as kTaskWrite an Edit that a task has made.
 struct QueuedAction {
   static QueuedAction from_text(std::string_view text);
   std::string to_text() const;
 
   std::string action;
-  std::string node;     // The path of what it acts on.
-  std::string service;  // The instance whose post-action it is, or else
-  std::string kicker;   // the kicker.
-  std::string input;    // JSON.
-  std::string result;   // XPath that its output must make true.
-  std::string error;    // Set once it has failed, until it is retried.
+  std::string node;        // The path of what it acts on.
+  std::string service;     // The instance whose post-action it is, or else
+  std::string kicker;      // the kicker.
+  std::string input;       // JSON.
+  std::string result;      // XPath that its output must make true.
+  std::string error;       // Set once it has failed, until it is retried.
+  std::string serializer;  // Those that share one run in order, as do those of one instance or node.
   int attempts = 0;
 };
+
+// It sorts after those that were made before.
+std::string new_action_id(Time now);
 
 }  // namespace interlock::service

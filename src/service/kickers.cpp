@@ -1,5 +1,6 @@
 #include "service/kickers.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -17,6 +18,37 @@ using tree::Node;
 std::vector<const Node*> kickers_in(const Node& data, std::string_view kind) {
   const Node* kickers = data.child("tailf-kicker:kickers");
   return kickers == nullptr ? std::vector<const Node*>() : kickers->entries((*kickers->shape)[kind]);
+}
+
+// The one node that a step names, if its predicates give nothing but each key of a list as a literal.
+std::optional<Node> literal_step(const tree::Shape& parent, const xpath::Step& step) {
+  const tree::Shape* shape = parent.find(step.prefix, step.name);
+  if (shape == nullptr || shape->mount || shape->is_key() || step.predicates.size() != shape->keys ||
+      shape->repeats != (shape->keys > 0))
+    return std::nullopt;
+  Node stem = {.shape = shape};
+  for (std::size_t i = 0; i < shape->keys; ++i) {
+    const xpath::Term& test = step.predicates[i];
+    const tree::Shape& key = *shape->children[i];
+    if (test.kind != xpath::Term::Kind::equal || key.definition->prefixed ||
+        test.operands[1].kind != xpath::Term::Kind::literal ||
+        test.operands[0].kind != xpath::Term::Kind::relative || test.operands[0].steps.size() != 1 ||
+        test.operands[0].steps[0].name != key.name)
+      return std::nullopt;
+    stem.add_key({.shape = &key, .value = test.operands[1].text});
+  }
+  return stem;
+}
+
+// As much of a monitor as names one node.
+tree::Route literal_start(const tree::Shape& root, const xpath::Expression& monitor) {
+  tree::Route route;
+  for (const xpath::Step& step : monitor.term.steps) {
+    auto stem = literal_step(route.empty() ? root : *route.back().shape, step);
+    if (!stem) break;
+    route.push_back(std::move(*stem));
+  }
+  return route;
 }
 
 class Kicker {
@@ -54,10 +86,12 @@ class Kicker {
   void kick(const Cursor& node, const tree::Variables& variables, const Json& input,
             std::vector<QueuedAction>& actions) const {
     for (const Cursor& target : tree::select(expression("kick-node"), {node, node, node.top(), &variables})) {
-      actions.push_back({.action = entry_.text("action-name"),
-                         .node = target.path(),
-                         .kicker = entry_.value,
-                         .input = to_text(input)});
+      actions.push_back(
+          {.action = entry_.text("action-name"),
+           .node = target.path(),
+           .kicker = entry_.value,
+           .input = to_text(input),
+           .serializer = entry_.shape->find("serializer") != nullptr ? entry_.text("serializer") : ""});
     }
   }
 
@@ -72,15 +106,22 @@ class Kicker {
                     if (shape.name != steps[0].name || !shape.belongs_to(steps[0].prefix)) return;
                     const Cursor old_child = from != nullptr ? was.onto(*from) : Cursor();
                     const Cursor new_child = to != nullptr ? is.onto(*to) : Cursor();
-                    xpath::Expression test(".", "the monitor of the kicker " + entry_.value);
-                    test.term.steps[0].predicates = steps[0].predicates;
-                    if (!tree::select(test, {new_child ? new_child : old_child}).empty())
+                    if (matches(steps[0], old_child) || matches(steps[0], new_child))
                       watch(steps.subspan(1), old_child, new_child, actions);
                   });
   }
 
  private:
+  bool matches(const xpath::Step& step, const Cursor& node) const {
+    if (!node || step.predicates.empty()) return static_cast<bool>(node);
+    xpath::Expression test(".", "the monitor of the kicker " + entry_.value);
+    test.term.steps[0].predicates = step.predicates;
+    const tree::Variables known = variables(node);
+    return !tree::select(test, {node, node, node.top(), &known}).empty();
+  }
+
   void fire(const Cursor& was, const Cursor& is, std::vector<QueuedAction>& actions) const {
+    if (!was && !is) return;
     if (was && is && was.node().value == is.node().value && changed_marks(was.node(), is.node()).empty())
       return;
     const auto holds = [&](const Cursor& node) {
@@ -98,34 +139,81 @@ class Kicker {
   const Node& entry_;
 };
 
+void enlist(MonitorIndex& index, const Node& entry, const tree::Shape& root, int step) {
+  tree::Mark mark = 0;
+  for (const Node& stem : literal_start(root, Kicker(entry).expression("monitor"))) {
+    index[mark].passing += step;
+    if (index[mark].passing == 0 && index[mark].kickers.empty()) index.erase(mark);
+    mark = mark_of(mark, stem.key());
+  }
+  Monitored& end = index[mark];
+  if (step > 0) end.kickers.insert(entry.value);
+  if (step < 0) end.kickers.erase(entry.value);
+  if (end.passing == 0 && end.kickers.empty()) index.erase(mark);
+}
+
+void add_concerned(const MonitorIndex& index, const Node* from, const Node* to, tree::Mark mark,
+                   std::set<std::string>& ids) {
+  const auto found = index.find(mark);
+  if (found == index.end()) return;
+  ids.insert(found->second.kickers.begin(), found->second.kickers.end());
+  if (found->second.passing == 0) return;
+  each_unshared(from, to, [&](const Node* was, const Node* is) {
+    add_concerned(index, was, is, mark_of(mark, (is != nullptr ? is : was)->key()), ids);
+  });
+}
+
+// The ids of the data kickers that a change may fire.
+std::set<std::string> concerned_kickers(const Catalog& catalog, const Node& kickers, const Node& before,
+                                        const Node& after) {
+  const auto search = [&](MonitorIndex& index, const tree::Turnover& turnover) {
+    for (const Node* entry : turnover.gone) enlist(index, *entry, *before.shape, -1);
+    for (const Node* entry : turnover.come) enlist(index, *entry, *before.shape, 1);
+    std::set<std::string> ids;
+    add_concerned(index, &before, &after, 0, ids);
+    return ids;
+  };
+  return catalog.monitors().with(Cursor(before).onto(kickers), (*kickers.shape)["data-kicker"], search);
+}
+
 }  // namespace
 
-std::vector<QueuedAction> data_kicks(const Node& before, const Node& after) {
+std::vector<QueuedAction> data_kicks(const Catalog& catalog, const Node& before, const Node& after) {
   each_unshared(before.child("tailf-kicker:kickers"), after.child("tailf-kicker:kickers"),
                 [&](const Node*, const Node* entry) {
                   if (entry != nullptr) Kicker(*entry).check(after);
                 });
   std::vector<QueuedAction> actions;
-  for (const Node* entry : kickers_in(before, "data-kicker")) {
+  const Node* kickers = before.child("tailf-kicker:kickers");
+  if (kickers == nullptr) return actions;
+  for (const std::string& id : concerned_kickers(catalog, *kickers, before, after)) {
+    const Node* entry = find(kickers, {.shape = &(*kickers->shape)["data-kicker"], .value = id});
     if (!same_config(entry, find(after.child("tailf-kicker:kickers"), *entry))) continue;
     const Kicker kicker(*entry);
-    kicker.watch(kicker.expression("monitor").term.steps, Cursor(before), Cursor(after), actions);
+    const xpath::Expression monitor = kicker.expression("monitor");
+    const tree::Route start = literal_start(*before.shape, monitor);
+    kicker.watch(std::span(monitor.term.steps).subspan(start.size()), Cursor(before).at(start),
+                 Cursor(after).at(start), actions);
   }
   return actions;
 }
 
-std::vector<QueuedAction> notification_kicks(const Node& data, const std::string& device,
-                                             const std::string& name, const Json& body) {
+std::vector<QueuedAction> notification_kicks(const Node& data, const Notice& notice, const Json& body) {
+  const auto& [device, name, xmlns, subscription] = notice;
   const tree::Route route = device_route(data, device);
   if (find(data, route) == nullptr) fail(Error::Kind::not_found, "there is no device named {}", device);
   const Cursor sender = Cursor(data).at(route).parent();
   const tree::Document document(body);
   const Cursor root = document.root();
   std::vector<QueuedAction> actions;
-  for (const Node* entry : kickers_in(data, "notification-kicker")) {
+  auto kickers = kickers_in(data, "notification-kicker");
+  std::ranges::stable_sort(kickers, {}, [](const Node* entry) { return std::stoi(entry->text("priority")); });
+  for (const Node* entry : kickers) {
     const Kicker kicker(*entry);
-    const tree::Variables variables =
-        kicker.variables(root, {{"DEVICE", device}, {"NOTIFICATION_NAME", name}});
+    const tree::Variables variables = kicker.variables(root, {{"DEVICE", device},
+                                                              {"NOTIFICATION_NAME", name},
+                                                              {"NOTIFICATION_NS", xmlns},
+                                                              {"SUBSCRIPTION_NAME", subscription}});
     if (!tree::to_boolean(tree::evaluate(kicker.expression("selector-expr"), {root, root, root, &variables})))
       continue;
     kicker.kick(sender, variables,

@@ -10,8 +10,8 @@
 namespace interlock::service {
 namespace {
 
-using Number = Pools::Number;
-using Span = Pools::Span;
+using Number = Spans::Number;
+using Span = Spans::Span;
 using tree::Cursor;
 using tree::Node;
 
@@ -39,25 +39,17 @@ std::string prefix_text(Number first, bool six, int length) {
                      length);
 }
 
-void take(std::map<Number, Number>& taken, Span span) {
-  auto at = taken.upper_bound(span.first);
-  if (at != taken.begin() && std::prev(at)->second >= span.first - (span.first > 0 ? 1 : 0)) --at;
-  while (at != taken.end() && (at->first <= span.second || at->first - 1 == span.second)) {
-    span = {std::min(span.first, at->first), std::max(span.second, at->second)};
-    at = taken.erase(at);
+void bring_up_to_date(Allocated& allocated, const tree::Turnover& turnover, const Node& pool) {
+  const bool anew = allocated.overlapping && !turnover.gone.empty();
+  if (anew) allocated = {};
+  for (const Node* entry : std::span(turnover.gone).first(anew ? 0 : turnover.gone.size()))
+    allocated.families.at(is_six(entry->value) ? 1 : 0).remove(span_of(entry->value));
+  for (const Node* entry : anew ? pool.entries((*pool.shape)["allocation"]) : turnover.come) {
+    Spans& spans = allocated.families.at(is_six(entry->value) ? 1 : 0);
+    const Span span = span_of(entry->value);
+    allocated.overlapping |= spans.overlap(span).has_value();
+    spans.add(span);
   }
-  taken.insert(span);
-}
-
-// The first aligned block of `mask` + 1 numbers.
-std::optional<Number> first_free(const std::map<Number, Number>& taken, Span within, Number mask) {
-  for (Number first = within.first; (first & mask) == 0 && (first | mask) <= within.second;) {
-    const auto after = taken.upper_bound(first | mask);
-    if (after == taken.begin() || std::prev(after)->second < first) return first;
-    if ((std::prev(after)->second | mask) >= within.second) break;
-    first = (std::prev(after)->second | mask) + 1;
-  }
-  return std::nullopt;
 }
 
 tree::Nodes entries_of(const Cursor& pool, std::string_view name) {
@@ -121,19 +113,29 @@ Texts Pools::held_in(const Edit& output) {
   return held;
 }
 
-Pools::Taken& Pools::taken_in(const Cursor& pool, bool six) {
+std::optional<Number> Pools::take_first(const Cursor& pool, bool six, Span within, Number mask) {
   const auto [place, fresh] = taken_.try_emplace({pool.mark(), six});
-  if (!fresh) return place->second;
-  for (const std::string_view list : {"allocation", "exclude"}) {
-    for (const Cursor& entry : entries_of(pool, list)) {
-      const Node& node = entry.node();
-      const std::string first(node.key_value(0));
-      if (is_six(first) == six)
-        take(place->second, {span_of(first).first,
-                             span_of(std::string(node.key_value(node.shape->keys == 2 ? 1 : 0))).second});
-    }
+  Spans& taken = place->second;
+  for (const Cursor& entry : fresh ? entries_of(pool, "exclude") : tree::Nodes()) {
+    const std::string first(entry.node().key_value(0));
+    const std::string last(entry.node().key_value(entry.shape().keys == 2 ? 1 : 0));
+    if (is_six(first) == six)
+      taken.add(std::minmax(Number{span_of(first).first}, Number{span_of(last).second}));
   }
-  return place->second;
+  const auto search = [&](Allocated& allocated, const tree::Turnover& turnover) -> std::optional<Number> {
+    bring_up_to_date(allocated, turnover, pool.node());
+    for (Number first = within.first; (first & mask) == 0 && (first | mask) <= within.second;) {
+      const Span block = {first, first | mask};
+      auto obstacle = taken.overlap(block);
+      if (!obstacle) obstacle = allocated.families.at(six ? 1 : 0).overlap(block);
+      taken.add(obstacle.value_or(block));
+      if (!obstacle) return first;
+      if ((obstacle->second | mask) >= within.second) break;
+      first = (obstacle->second | mask) + 1;
+    }
+    return std::nullopt;
+  };
+  return allocations_.with(pool, pool.shape()["allocation"], search);
 }
 
 std::string Pools::allocate(xpath::Function function, const std::vector<std::string>& arguments,
@@ -151,10 +153,8 @@ std::string Pools::allocate(xpath::Function function, const std::vector<std::str
       std::ranges::none_of(sources, [&](const Source& source) { return source.offers(value); }))
     value.clear();
   for (auto source = sources.begin(); value.empty() && source != sources.end(); ++source) {
-    Taken& taken = taken_in(pool, source->six);
-    const auto first = first_free(taken, source->span, source->mask());
-    if (first) take(taken, {*first, *first | source->mask()});
-    if (first) value = source->text(*first);
+    if (const auto first = take_first(pool, source->six, source->span, source->mask()))
+      value = source->text(*first);
   }
   if (value.empty()) {
     fail(Error::Kind::refused, "the pool {} has no free {}", arguments[0],

@@ -2,7 +2,9 @@
 
 #include "service/fastmap/edit.hpp"
 #include "service/instance.hpp"
+#include "service/spans.hpp"
 #include "tree/evaluate.hpp"
+#include "tree/summaries.hpp"
 
 namespace interlock::service {
 
@@ -10,6 +12,8 @@ namespace interlock::service {
 // pool that is part of the service's output, and so lasts exactly as long as the service asks for it.
 class Pools {
  public:
+  explicit Pools(const tree::Summaries<Allocated>& allocations) : allocations_(allocations) {}
+
   // What one instance holds: values by kind, pool and name.
   static Texts held_in(const Edit& output);
 
@@ -18,16 +22,13 @@ class Pools {
   std::string allocate(xpath::Function function, const std::vector<std::string>& arguments,
                        const tree::Cursor& data, const std::string& service, Texts& held, Edit& output);
 
-  using Number = __uint128_t;
-  using Span = std::pair<Number, Number>;  // Both ends are in it.
-
  private:
-  // Disjoint spans, by their first number.
-  using Taken = std::map<Number, Number>;
+  // Takes the first free block of `mask` + 1 numbers that is aligned to its size.
+  std::optional<Spans::Number> take_first(const tree::Cursor& pool, bool six, Spans::Span within,
+                                          Spans::Number mask);
 
-  Taken& taken_in(const tree::Cursor& pool, bool six);
-
-  std::map<std::pair<tree::Mark, bool>, Taken> taken_;
+  const tree::Summaries<Allocated>& allocations_;
+  std::map<std::pair<tree::Mark, bool>, Spans> taken_;  // What this transaction knows not to be free.
 };
 
 }  // namespace interlock::service

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <mutex>
 
 #include "device/job.hpp"
@@ -23,13 +24,14 @@ class PythonHosts {
  private:
   struct Idle {
     std::uint64_t serial;
+    Environment environment;  // One caller's may hold secrets, so it serves no other.
     std::unique_ptr<remote::Channel> channel;
   };
 
-  std::unique_ptr<remote::Channel> take_idle(const Package& package);
+  std::unique_ptr<remote::Channel> take_idle(const Package& package, const Environment& environment);
 
   std::mutex mutex_;
-  std::map<std::string, Idle> idle_;  // By package name.
+  std::list<Idle> idle_;  // The most recently used first.
 };
 
 }  // namespace interlock::service

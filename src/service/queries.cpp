@@ -85,7 +85,8 @@ void write_actions(JsonWriter& out, const State& state, const std::string& servi
         .string(action.action)
         .key("node")
         .string(action.node);
-    out.key(action.service.empty() ? "kicker" : "service").string(action.service + action.kicker);
+    if (!action.service.empty()) out.key("service").string(action.service);
+    if (!action.kicker.empty()) out.key("kicker").string(action.kicker);
     out.key("status")
         .string(action.error.empty() ? "queued" : "failed")
         .key("attempts")
@@ -128,7 +129,12 @@ std::string show_plan(const State& state, const std::string& path) {
   const Instance instance = Instance::from_text(state.instances.get(to_path(route)));
   JsonWriter out = summary_of(to_path(route), instance);
   out.key("components").open('[');
-  for (const Component& component : instance.components) write_component(out, instance, component);
+  for (const bool removed : {false, true}) {
+    for (const Component& component : instance.components) {
+      if ((component.back_track && component.goal.empty()) == removed)
+        write_component(out, instance, component);
+    }
+  }
   const Node* node = find(state.layers.data, route);
   const tree::Shape* plan = route.back().shape->find("plan");
   if (instance.components.empty() && node != nullptr && plan != nullptr &&
@@ -156,7 +162,7 @@ std::string show_modifications(const State& state, const std::string& path, bool
   const Instance instance = Instance::from_text(state.instances.get(to_path(instance_route(state, path))));
   Layers alone(state.catalog->root());
   const Node& before = alone.data = alone.base = state.layers.base;
-  const Node without = before;
+  Node without = before;
   Edit output = Edit::from_text(instance.output, state.layers.data);
   output.placements.clear();  // Their anchors may be other services'.
   alone.claim(output, without);
@@ -236,7 +242,10 @@ std::string list_packages(const Catalog& catalog) {
         .string(package->version)
         .key("folder")
         .string(package->folder);
-    out.key("device_model").boolean(package->device_schema != nullptr).key("modules").open('[');
+    out.key("device_model")
+        .boolean(package->device_schema != nullptr && !package->is_service)
+        .key("modules")
+        .open('[');
     for (const Module& module : package->modules) out.string(module.name());
     out.close(']').key("notes").strings(package->notes()).close('}');
   }

@@ -47,13 +47,10 @@ void set_value(Work& work, const std::string& path, const std::string& value) {
 
 void delete_at(Work& work, const std::string& path) {
   Edit edit = deletion_of(work.state.layers.data, path);
-  std::erase_if(edit.removals, [&](const Removal& removal) {
-    return find(work.state.layers.data, removal.route) == nullptr && work.delete_from_zombie(removal.route);
-  });
   for (const Removal& removal : edit.removals) {
     if (removal.route.size() > 2 && removal.route[2].shape->mount)
       work.visited.insert(removal.route[1].value);
-    if (find(work.state.layers.data, removal.route) == nullptr)
+    if (find(work.state.layers.data, removal.route) == nullptr && !is_in_zombie(work.state, removal.route))
       fail(Error::Kind::not_found, "there is nothing at {}", path);
   }
   work.edit(std::move(edit));
@@ -75,25 +72,33 @@ void retry_failed(Work& work, const Json& fields) {
   const State before = work.state;
   before.queue.entries().each([&](const Shelf::Entry& entry) { work.retry(entry.name); });
   before.instances.entries().each([&](const Shelf::Entry& entry) {
-    if (!Instance::from_text(*entry.text).error.empty()) work.order(entry.name, {});
+    if (Instance::is_plain(*entry.text)) return;
+    if (!Instance::from_text(*entry.text).error.empty()) return work.order(entry.name, {});
+    work.watch(entry.name);  // A stage that was held and then rolled back has left no note.
   });
 }
 
 void notify(Work& work, const Json& fields) {
+  const Notice notice = {fields.at("device"), fields.at("name"), fields.value("namespace", ""),
+                         fields.value("subscription", "")};
   for (const QueuedAction& action :
-       notification_kicks(work.state.layers.data, fields.at("device"), fields.at("name"),
-                          fields.value("body", Json::object()))) {
+       notification_kicks(work.state.layers.data, notice, fields.value("body", Json::object()))) {
     work.enqueue(action);
   }
 }
 
 }  // namespace
 
+bool is_edit(std::string_view operation) {
+  return operation == "merge" || operation == "replace" || operation == "set" || operation == "delete";
+}
+
 std::function<void(Work&)> read_request(const std::string& operation, const Json& fields) {
   const std::string path = fields.value("path", "");
   if (operation == "merge" || operation == "replace")
     return [&fields, operation](Work& work) { load_document(work, fields, operation == "replace"); };
   if (operation == "retry") return [&fields](Work& work) { retry_failed(work, fields); };
+  if (operation == "skip") return [&fields](Work& work) { work.skip(fields.at("id")); };
   if (operation == "notify") return [&fields](Work& work) { notify(work, fields); };
   if (path.empty()) reject("{} needs a `path`", operation);
   if (operation == "set") return [&fields, path](Work& work) { set_value(work, path, fields.at("value")); };

@@ -8,4 +8,7 @@ namespace interlock::service {
 // outlive the result. Throws an `input` error for an operation that there is not.
 std::function<void(Work&)> read_request(const std::string& operation, const Json& fields);
 
+// Whether the operation is one call of Work::edit().
+bool is_edit(std::string_view operation);
+
 }  // namespace interlock::service

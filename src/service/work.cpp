@@ -1,10 +1,9 @@
 #include "service/work.hpp"
 
-#include <atomic>
-
 #include "base/error.hpp"
 #include "service/deployment.hpp"
 #include "service/kickers.hpp"
+#include "service/nano/plan_data.hpp"
 #include "service/nano/planner.hpp"
 #include "service/owners.hpp"
 #include "tree/json.hpp"
@@ -65,6 +64,19 @@ Node data_with(const State& state, const Route& route, const Instance& instance)
   return data;
 }
 
+Route service_above(const Route& route) {
+  Route above = route;
+  while (!above.empty() && above.back().shape->servicepoint.empty()) above.pop_back();
+  return above;
+}
+
+bool is_in_zombie(const State& state, const Route& route) {
+  const Route above = service_above(route);
+  if (above.empty() || route.back().shape->config || find(state.layers.data, above) != nullptr) return false;
+  const Node data = data_with(state, above, Instance::from_text(state.instances.get(to_path(above))));
+  return find(data, route) != nullptr;
+}
+
 void Work::refuse(const Clash& clash, const std::string& who) const { refuse_clash(state, clash, who); }
 
 void Work::conceal(Edit& edit) const {
@@ -95,6 +107,8 @@ void Work::change(Edit& edit, const std::string& who) {
 
 void Work::edit(Edit edit) {
   const Node before = state.layers.data;
+  conceal(edit);
+  last_edit = edit;
   divert_to_zombies(edit);
   change(edit, "the edit");
   Edit pruning(*before.shape);
@@ -107,6 +121,7 @@ void Work::edit(Edit edit) {
 
 // A zombie's delete pre-conditions may wait for operational data, so it still takes that.
 void Work::divert_to_zombies(Edit& edit) {
+  std::erase_if(edit.removals, [&](const Removal& removal) { return delete_from_zombie(removal.route); });
   const Node writes = edit.writes;
   find_instances(nullptr, &writes, [&](const Route& route) {
     if (find(state.layers.data, route) != nullptr || !leads_only_to_state(*find(writes, route))) return;
@@ -123,20 +138,15 @@ void Work::divert_to_zombies(Edit& edit) {
 }
 
 bool Work::delete_from_zombie(const Route& route) {
-  const auto service =
-      std::ranges::find_if(route, [](const Node& step) { return !step.shape->servicepoint.empty(); });
-  if (service == route.end() || route.back().shape->config) return false;
-  const Route above(route.begin(), service + 1);
-  bool found = false;
+  if (!is_in_zombie(state, route)) return false;
+  const Route above = service_above(route);
   alter(to_path(above), [&](Instance& instance) {
     Node data = data_with(state, above, instance);
-    found = !instance.zombie.empty() && find(data, route) != nullptr;
-    if (!found) return;
     erase(data, route);
     instance.zombie = to_json(open(data, above));
-    woken.insert(to_path(above));
   });
-  return found;
+  woken.insert(to_path(above));
+  return true;
 }
 
 void Work::watch(const std::string& path) {
@@ -179,8 +189,11 @@ void Work::alter(const std::string& path, const std::function<void(Instance&)>& 
   Instance instance = Instance::from_text(state.instances.get(path));
   change(instance);
   const Route route = parse_route(state.layers.data, path);
-  if (find(state.layers.data, route) != nullptr && !instance.components.empty())
+  if (!instance.plan_at.empty()) {
+    publish_elsewhere(instance, state.layers);
+  } else if (find(state.layers.data, route) != nullptr && !instance.components.empty()) {
     publish_plan(instance, open(state.layers.data, route));
+  }
   state.instances.set(path, instance.to_text());
 }
 
@@ -191,33 +204,6 @@ void Work::record_failure(const std::string& path, const std::string& error) {
   } catch (const Error&) {
     watches.erase(path);  // Its conditions are what fails, so it keeps those that it had.
   }
-}
-
-std::string Work::enqueue(const QueuedAction& action) {
-  static std::atomic<unsigned> count = 0;
-  std::string id = fmt::format("{}-{:08x}", outside.now.time_since_epoch().count(), ++count);
-  state.queue.set(id, action.to_text());
-  return id;
-}
-
-void Work::complete(const std::string& id, const std::string& error) {
-  if (state.queue.get(id).empty()) return;
-  QueuedAction action = QueuedAction::from_text(state.queue.get(id));
-  action.error = error;
-  ++action.attempts;
-  state.queue.set(id, error.empty() ? "" : action.to_text());
-  if (action.service.empty()) return;
-  alter(action.service,
-        [&](Instance& instance) { set_action_status(instance, id, error.empty() ? "reached" : "failed"); });
-  woken.insert(action.service);
-}
-
-void Work::retry(const std::string& id) {
-  if (state.queue.get(id).empty()) fail(Error::Kind::not_found, "the queue has no action {}", id);
-  QueuedAction action = QueuedAction::from_text(state.queue.get(id));
-  action.error.clear();
-  state.queue.set(id, action.to_text());
-  alter(action.service, [&](Instance& instance) { set_action_status(instance, id, "init"); });
 }
 
 // A round releases all its instances before it runs any, so that they can change what they share together.
@@ -261,7 +247,8 @@ void Work::finish() {
   for (const std::string& path : planned_) {
     if (can_move(path)) woken.insert(path);
   }
-  for (const QueuedAction& action : data_kicks(start_.layers.data, state.layers.data)) enqueue(action);
+  for (const QueuedAction& action : data_kicks(*state.catalog, start_.layers.data, state.layers.data))
+    enqueue(action);
   reads.tidy();
 }
 

@@ -36,13 +36,13 @@ struct Surroundings {
 class Work {
  public:
   Work(const State& start, Surroundings surroundings)
-      : state(start), outside(std::move(surroundings)), start_(start) {}
+      : state(start), outside(std::move(surroundings)), pools(start.catalog->allocations()), start_(start) {}
 
   // A person's edit of configuration or operational data.
   void edit(Edit edit);
 
-  // Deletes operational data of a zombie, and tells whether the route leads to any.
-  bool delete_from_zombie(const tree::Route& route);
+  // Makes the edits that a task has queued, and takes them off the queue.
+  void make_task_writes(const std::string& task);
 
   void order(const std::string& path, Order order);
 
@@ -62,6 +62,9 @@ class Work {
   void complete(const std::string& id, const std::string& error);
   void retry(const std::string& id);
 
+  // Takes a failed action off the queue as if it had succeeded.
+  void skip(const std::string& id);
+
   void finish();
 
   // Turns a Clash into the error that names both parties.
@@ -80,13 +83,16 @@ class Work {
   Surroundings outside;
   Pools pools;
   tree::Reads reads;
-  std::set<std::string> visited;                           // Devices whose trees were used.
-  std::set<std::string> woken;                             // Nano services that may be able to go on.
+  std::optional<Edit> last_edit;  // That edit() was given, with references in place of its secrets.
+  std::set<std::string> visited;  // Devices whose trees were used.
+  std::set<std::string> woken;    // Nano services that may be able to go on.
   std::map<std::string, std::vector<tree::Mark>> watches;  // For each that was looked at: what could move it.
 
  private:
   void deploy_all();
   void divert_to_zombies(Edit& edit);
+  bool delete_from_zombie(const tree::Route& route);
+  std::vector<QueuedAction> take_task_writes(const std::string& task);
   void alter(const std::string& path, const std::function<void(Instance&)>& change);
   bool can_move(const std::string& path);
 
@@ -101,6 +107,12 @@ void find_instances(const tree::Node* from, const tree::Node* to,
 
 // The route of a live instance or a zombie. Throws a `not_found` error.
 tree::Route instance_route(const State& state, const std::string& path);
+
+// The start of a route, down to the innermost service on it. Empty if there is none.
+tree::Route service_above(const tree::Route& route);
+
+// Whether the route leads to operational data of a zombie.
+bool is_in_zombie(const State& state, const tree::Route& route);
 
 // The data with the instance in it, which for a zombie it otherwise is not.
 tree::Node data_with(const State& state, const tree::Route& route, const Instance& instance);

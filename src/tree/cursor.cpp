@@ -8,6 +8,21 @@
 namespace interlock::tree {
 namespace {
 
+bool differ_in_uniques(const Node* from, const Node* to) {
+  if (from == nullptr || to == nullptr || !to->shape->rules) return false;
+  const auto leaf_differs = [&](const std::vector<const Shape*>& way) {
+    const Node* was = from;
+    const Node* is = to;
+    for (const Shape* step : way) {
+      was = find(was, {.shape = step});
+      is = find(is, {.shape = step});
+    }
+    return was != is && differs(was, is);
+  };
+  return std::ranges::any_of(to->shape->rules->uniques,
+                             [&](const auto& ways) { return std::ranges::any_of(ways, leaf_differs); });
+}
+
 // Whoever looked under a node looked at the node too, so the top of what came or went is enough.
 void add_changed(const Node* from, const Node* to, Mark above, std::vector<Mark>& marks) {
   each_unshared(from, to, [&](const Node* was, const Node* is) {
@@ -19,6 +34,7 @@ void add_changed(const Node* from, const Node* to, Mark above, std::vector<Mark>
       if (either.shape->repeats || either.shape->in_choice)
         marks.push_back(mark_of_all(above, *either.shape));
     }
+    if (differ_in_uniques(was, is)) marks.push_back(mark_of_all(above, *either.shape));
     if (container || (was != nullptr && is != nullptr)) add_changed(was, is, mark, marks);
   });
 }

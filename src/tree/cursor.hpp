@@ -66,6 +66,9 @@ class Cursor {
   void children(const Shape& of, std::vector<Cursor>& found) const;
   void children(std::vector<Cursor>& found) const;
 
+  // Notes a read of which entries a list has, and of their unique leaves.
+  void note_all(const Shape& list) const { note(mark_of_all(mark(), list)); }
+
   // Whether any stored child is in this case of its choice.
   bool has_case(const void* branch) const;
 

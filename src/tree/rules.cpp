@@ -35,6 +35,47 @@ std::optional<std::string> unique_values(const Cursor& entry,
   return values;
 }
 
+// Whether an entry's unique values may change with data outside it, by a `when` on the way to a default.
+bool has_conditional_uniques(const Shape& list) {
+  for (const auto& ways : list.rules->uniques) {
+    for (const auto& way : ways) {
+      if (!way.back()->defaults.empty() && std::ranges::any_of(way, [](const Shape* step) {
+            return step->rules && !step->rules->whens.empty();
+          }))
+        return true;
+    }
+  }
+  return false;
+}
+
+void count_uniques(Tally& tally, const Cursor& entry, int step) {
+  const auto& uniques = entry.shape().rules->uniques;
+  for (std::size_t i = 0; i < uniques.size(); ++i) {
+    const auto values = unique_values(entry, uniques[i]);
+    if (!values) continue;
+    const auto place = tally.counts.try_emplace(*values + std::to_string(i)).first;
+    if (std::max(place->second, place->second + step) > 1) tally.repeats += step;
+    place->second += step;
+    if (place->second == 0) tally.counts.erase(place);
+  }
+}
+
+void check_uniques(const Cursor& parent, const Shape& list) {
+  Nodes entries;
+  parent.children(list, entries);
+  for (const auto& ways : list.rules->uniques) {
+    std::unordered_map<std::string, const Cursor*> seen;
+    for (const Cursor& entry : entries) {
+      auto values = unique_values(entry, ways);
+      if (!values) continue;
+      const auto [first, fresh] = seen.emplace(std::move(*values), &entry);
+      if (!fresh)
+        reject("{} and {} must differ in {}, which is unique", first->second->path(), entry.path(),
+               ways[0].back()->name);
+    }
+  }
+}
+
 void check_choices(const Cursor& parent) {
   for (const Rules::Choice& choice : parent.shape().rules->mandatory_choices) {
     const bool made = std::ranges::any_of(parent.shape().children, [&](const auto& child) {
@@ -67,29 +108,22 @@ void check_node(const Cursor& node) {
   }
 }
 
-void check_entries(const Cursor& parent, const Shape& list) {
+void check_entries(const Cursor& parent, const Shape& list, const Summaries<Tally>& tallies) {
   if (!list.rules || (list.rules->fewest < 2 && list.rules->most == SIZE_MAX && list.rules->uniques.empty()))
     return;
-  Nodes entries;
-  parent.children(list, entries);
-  if (entries.size() > list.rules->most) {
-    reject("{} has {} entries, and may have at most {}", child_path(parent, list), entries.size(),
-           list.rules->most);
-  }
-  if (!entries.empty() && entries.size() < list.rules->fewest) {
-    reject("{} needs at least {} entries", child_path(parent, list), list.rules->fewest);
-  }
-  for (const auto& ways : list.rules->uniques) {
-    std::unordered_map<std::string, const Cursor*> seen;
-    for (const Cursor& entry : entries) {
-      auto values = unique_values(entry, ways);
-      if (!values) continue;
-      const auto [first, fresh] = seen.emplace(std::move(*values), &entry);
-      if (!fresh)
-        reject("{} and {} must differ in {}, which is unique", first->second->path(), entry.path(),
-               ways[0].back()->name);
+  const bool tallied = !has_conditional_uniques(list);
+  const auto [count, repeats] = tallies.with(parent, list, [&](Tally& tally, const Turnover& turnover) {
+    if (tallied) {
+      for (const Node* entry : turnover.gone) count_uniques(tally, parent.onto(*entry), -1);
+      for (const Node* entry : turnover.come) count_uniques(tally, parent.onto(*entry), 1);
     }
-  }
+    return std::pair(turnover.count, tally.repeats);
+  });
+  if (count > list.rules->most)
+    reject("{} has {} entries, and may have at most {}", child_path(parent, list), count, list.rules->most);
+  if (count > 0 && count < list.rules->fewest)
+    reject("{} needs at least {} entries", child_path(parent, list), list.rules->fewest);
+  if (repeats > 0 || !tallied) check_uniques(parent, list);
 }
 
 void check_absent(const Cursor& parent) {

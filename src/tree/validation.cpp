@@ -5,7 +5,6 @@
 
 #include "base/error.hpp"
 #include "tree/evaluate.hpp"
-#include "tree/rules.hpp"
 #include "xpath/reach.hpp"
 
 namespace interlock::tree {
@@ -41,7 +40,7 @@ class Validator::Run {
       const Shape& shape = *(to != nullptr ? to : from)->shape;
       if (!shape.config || &shape == &unknown_shape()) return;
       if (std::exchange(list, &shape) != &shape && shape.repeats && stale_ == nullptr)
-        check_entries(node, shape);
+        check_entries(node, shape, validator_.tallies_);
       if (differs(from, to)) {
         altered = true;
         announce(node, shape, from != nullptr, false);

@@ -2,13 +2,13 @@
 
 #include <unordered_map>
 
-#include "tree/cursor.hpp"
+#include "tree/rules.hpp"
 
 namespace interlock::tree {
 
 // Checks configuration against its model's mandatory, min-elements, max-elements, unique, must, when and
 // leafref statements. Types were checked as the values were made. Only what a change can have broken is
-// looked at, so `before` is taken to be valid. Immutable once built.
+// looked at, so `before` is taken to be valid. Once it is built, any thread may use it.
 class Validator {
  public:
   // Learns which rules at or under `root` depend on which names. The shapes must outlive it.
@@ -35,6 +35,7 @@ class Validator {
 
   std::unordered_map<std::string, std::vector<Dependent>> dependents_;  // By a name that they read, or "*".
   bool has_whens_ = false;
+  Summaries<Tally> tallies_;
 };
 
 }  // namespace interlock::tree

@@ -74,8 +74,12 @@ class Parser {
 
   char ahead(std::size_t count) const { return at_ + count < text_.size() ? text_[at_ + count] : '\0'; }
 
+  // Text that is copied from a web page has them, and they must not pass for part of a name.
+  bool at_no_break_space() const { return ahead(0) == '\xC2' && ahead(1) == '\xA0'; }
+
   char peek() {
-    while (std::isspace(static_cast<unsigned char>(ahead(0))) != 0) ++at_;
+    while (std::isspace(static_cast<unsigned char>(ahead(0))) != 0 || at_no_break_space())
+      at_ += at_no_break_space() ? 2 : 1;
     return ahead(0);
   }
 
@@ -93,7 +97,7 @@ class Parser {
   std::string_view name() {
     const std::size_t start = at_;
     if (starts_name(ahead(0))) {
-      while (continues_name(ahead(0))) ++at_;
+      while (continues_name(ahead(0)) && !at_no_break_space()) ++at_;
     }
     return text_.substr(start, at_ - start);
   }

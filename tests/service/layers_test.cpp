@@ -51,6 +51,9 @@ class LayersProperty : public testing::Test {
       Edit one(model_.root);
       if (removes && pick(4) == 0) one.remove(route, pick(2) == 0);
       if (one.empty() || one.removals[0].replaces) open(one.writes, route);
+      const bool moves =
+          removes && route.back().shape->user_ordered && !one.writes.children.empty() && pick(2) == 0;
+      if (moves) one.placements.push_back({route, pick(2) == 0 ? "first" : "last"});
       edit.add(one);
     }
     return edit;
@@ -62,7 +65,7 @@ class LayersProperty : public testing::Test {
     tree::Node memory = next.data;
     next.release(held, memory);
     try {
-      next.claim(output, memory, &held.writes);
+      next.claim(output, memory, &held);
     } catch (const Clash&) {
       return false;
     }

@@ -1,6 +1,7 @@
 """Update and delete, as they are derived from create."""
 
 import pytest
+from interlock.errors import BadInput
 from services import EXAMPLES, on_router, service_list
 from workspace import wait_until
 
@@ -89,6 +90,12 @@ def test_a_dry_run_equals_the_commit_and_touches_nothing(services):
     )
 
 
+def test_a_misspelt_field_is_refused(ports):
+    with pytest.raises(BadInput, match="dryrun"):
+        ports.call("merge", data=port("a"), dryrun=True)
+    assert ports.statuses() == {}
+
+
 def test_a_stage_that_a_device_refuses_is_undone(services):
     services.cli("sim", "fail", "pe2", "push")
     services.merge((EXAMPLES / "vpn.json").read_text(), status=1)
@@ -166,9 +173,6 @@ def test_python_logic_with_opaque_data_and_modification_callbacks(services):
 
 def test_a_script_cannot_overwrite_what_a_service_owns(ports):
     ports.merge(port("a", mtu=9000))
-    ports.write(
-        "yang/edge-router.yang", (EXAMPLES / "packages/edge-router/src/yang/edge-router.yang").read_text()
-    )
     change = """
         net = Network("pe1")
         net.config.set("/edge-router:router/port[name='eth0']/{}", {!r})
@@ -182,9 +186,6 @@ def test_a_script_cannot_overwrite_what_a_service_owns(ports):
 
 
 def test_a_stage_waits_for_a_script_and_is_computed_again(ports):
-    ports.write(
-        "yang/edge-router.yang", (EXAMPLES / "packages/edge-router/src/yang/edge-router.yang").read_text()
-    )
     holder = ports.start(
         "run",
         ports.script(

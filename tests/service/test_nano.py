@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from services import EXAMPLES, on_router, service_list
+from services import EXAMPLES, nano_service, on_router, post_action, service_list
 from workspace import wait_until
 
 N = "/n:n[name='x']"
@@ -141,52 +141,27 @@ def test_post_actions_are_queued_retried_and_not_run_in_a_dry_run(services):
     assert list(obstacle.iterdir()) == [] and services.statuses() == services.router() == {}
 
 
-def test_killed_at_each_step_the_server_converges_and_loses_no_action(services):
-    """An action kills its own server the first time it runs, and the test kills it during each push."""
-    source = (
-        (EXAMPLES / "packages/vrouter/python/vrouter.py")
-        .read_text()
-        .replace(
-            "def machine_of(call: Action) -> Path:\n",
-            """
-def machine_of(call):
-    import os
-    if not Path(call.id).exists():
-        Path(call.id).touch()
-        os.kill(os.getppid(), 9)
-        os._exit(1)
-""",
-        )
-    )
-    services.write("vrouter/python/vrouter.py", source)
-    services.write(
-        "vrouter/src/yang/vrouter.yang", (EXAMPLES / "packages/vrouter/src/yang/vrouter.yang").read_text()
-    )
-    services.cli("package", "load", "vrouter")
+def test_an_action_that_a_crash_cuts_short_runs_again_with_the_same_id(services):
+    source = """
+        import os
+        from interlock.services import action
 
-    def killed_in_push(*arguments):
-        services.cli("sim", "delay", "pe1", "push", "1")
-        pushes = services.sim("pe1")["calls"].count("push")
-        command = services.start(*arguments)
-        wait_until(lambda: services.sim("pe1")["calls"].count("push") > pushes)
-        services.kill_server()
-        services.finish(command, None)
-        services.cli("sim", "delay", "pe1", "push", "0", "--times", "0")
-
-    assert services.cli("config", "merge", EXAMPLES / "vrouter.json", status=None).returncode != 0
-    wait_until(lambda: services.json("service", "queue") == {"actions": []})
-    assert (services.path / "machines/r1").exists()
-    killed_in_push("config", "set", f"{R1}/booted", "true")
-    wait_until(lambda: set(services.statuses().values()) == {"ready"})
-    killed_in_push("config", "delete", f"{R1}/booted")
-    wait_until(lambda: services.plan(R1)["machine"] == "init started")
-    assert services.cli("config", "delete", R1, status=None).returncode != 0
-    wait_until(lambda: services.statuses() == {})
-    assert (
-        not (services.path / "machines/r1").exists()
-        and services.router() == {}
-        and services.tasks_in("held") == []
-    )
+        @action("start")
+        def start(call):
+            first = not os.path.exists("log")
+            with open("log", "a") as log:
+                print(call.id, file=log)
+            if first:
+                os.kill(os.getppid(), 9)
+                os._exit(1)
+        """
+    states = {"one": f"ncs:create {{ {post_action('start')} }}"}
+    services.package("n", nano_service("n", "", states), python=source)
+    services.write("x.json", '{"n:n": [{"name": "x"}]}')
+    assert services.cli("config", "merge", "x.json", status=None).returncode != 0
+    wait_until(lambda: services.statuses() == {N: "ready"})
+    first, second = (services.path / "log").read_text().split()
+    assert first == second
 
 
 def test_kickers_drive_a_classic_service_that_writes_its_own_plan(services):

@@ -51,6 +51,14 @@ CASES = [
         '<name-server insert="first">x</name-server><name-server insert="after" value="a">y</name-server>',
         {"name-server": ["x", "a", "y", "b"]},
     ),
+    ('<name-server insert="first">{n}</name-server>', {"name-server": ["2", "10", "a", "b"]}),
+    ('<name-server insert="first">b</name-server>', {"name-server": ["b", "a"]}),
+    ('<name-server insert="first" guard="a">b</name-server>', {"name-server": ["b", "a"]}),
+    ('<name-server insert="last" guard="b">a</name-server>', {"name-server": ["b", "a"]}),
+    (
+        '<name-server>z</name-server><name-server insert="first" guard="z">b</name-server>',
+        {"name-server": ["a", "b", "z"]},
+    ),
     ('<name-server tags="delete">a</name-server><other xmlns="urn:another:vendor"/>', {"name-server": ["b"]}),
 ]
 
@@ -112,6 +120,20 @@ def test_a_package_that_stored_data_needs_cannot_go_or_narrow(services):
     assert "site" in services.package("vpn", service_list("vpn", ""), status=2).stderr
     services.cli("package", "unload", "circuit")
     services.cli("service", "check-sync", "/vpn[name='red']")
+
+
+def test_files_with_old_line_ends_or_no_break_spaces_are_not_misread(services):
+    services.package(
+        "t", service_list("t", ""), {'servicepoint="t"': on_router("<hostname>{\xa0name\xa0}</hostname>")}
+    )
+    module = services.path / "t/src/yang/t.yang"
+    text = module.read_text()
+    module.write_text(text.replace("key name", "key\xa0name"))
+    assert "no-break space" in services.cli("package", "load", "t", status=2).stderr
+    module.write_bytes(text.replace("\n", "\r").encode())
+    services.cli("package", "load", "t")
+    services.merge({"t": [{"name": "x"}]})
+    assert services.router() == {"hostname": "x"}
 
 
 def test_java_is_said_not_to_run(services):

@@ -1,8 +1,13 @@
 """A workspace with service packages, driven through the real program."""
 
+import contextlib
+import http.client
 import json
+import socket
 from pathlib import Path
 
+from interlock.address import Address
+from interlock.connection import Connection
 from workspace import Workspace
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/services"
@@ -59,6 +64,19 @@ class Services(Workspace):
             for component in self.json("service", "plan", path)["components"]
         }
 
+    def call(self, operation, **fields):
+        """A change through the API, which is quicker than a command."""
+        with contextlib.closing(Connection(Address(str(self.path)), start=True)) as connection:
+            return connection.post_as_user(f"/services/{operation}", fields)
+
+    def get(self, path):
+        """The text of an answer, from a server that is running."""
+        connection = http.client.HTTPConnection("localhost")
+        with socket.socket(socket.AF_UNIX) as connection.sock, contextlib.chdir(self.path / ".interlock"):
+            connection.sock.connect("server.sock")
+            connection.request("GET", "/api/v1" + path)
+            return connection.getresponse().read()
+
     def statuses(self):
         return {service["path"]: service["status"] for service in self.json("service", "list")["services"]}
 
@@ -73,3 +91,30 @@ def on_router(body, device="pe1"):
 def service_list(name, body):
     head = f"key name; uses ncs:service-data; ncs:servicepoint {name}; leaf name {{ type string; }}"
     return f"list {name} {{ {head} {body} }}"
+
+
+def nano_service(name, leaves, states, tree=None, options=""):
+    """A module's body. The component type `part` has the {state: statements} between init and ready."""
+    return (
+        service_list(name, ("" if "plan-location" in options else "uses ncs:nano-plan-data;") + leaves)
+        + "identity part { base ncs:plan-component-type; }"
+        + "".join(f"identity {state} {{ base ncs:plan-state; }}" for state in states)
+        + 'ncs:plan-outline p { ncs:component-type part { ncs:state "ncs:init";'
+        + "".join(f"ncs:state {state} {{ {body} }}" for state, body in states.items())
+        + 'ncs:state "ncs:ready"; } }'
+        + f"ncs:service-behavior-tree {name} {{ ncs:plan-outline-ref p; {options} ncs:selector {{"
+        + (tree or component("'it'"))
+        + "} }"
+    )
+
+
+def component(name, more=""):
+    return f'ncs:create-component "{name}" {{ ncs:component-type-ref part; {more} }}'
+
+
+def gate(monitor, more=""):
+    return f'ncs:pre-condition {{ ncs:monitor "{monitor}" {{ {more} }} }}'
+
+
+def post_action(name, more=""):
+    return f'ncs:post-action-node "$SERVICE" {{ ncs:action-name {name}; {more} }}'

@@ -93,5 +93,36 @@ TEST(Validator, AgreesWithLibyangOnEachOfManyChanges) {
   EXPECT_LT(accepted, kChanges * 4 / 5);
 }
 
+// A list this long is checked from what was kept of its last version, which may be one that was refused.
+TEST(Validator, AgreesWithLibyangOnALongList) {
+  const Model model(R"(container top { list item { key id; unique "a b"; max-elements 60;
+    leaf id { type uint8; } leaf a { type uint8; } leaf b { type uint8; default 0; } } })");
+  Validator validator;
+  validator.learn(model.root);
+  std::mt19937 random(9);
+  Node valid = {.shape = &model.root};
+  std::map<std::string, int> faults;
+  for (int i = 0; i < 3000; ++i) {
+    Node changed = valid;
+    const std::array<std::string, 3> ends = {"", "/a", "/b"};
+    Route route =
+        parse_route(valid, "/top/item[id=" + std::to_string(random() % 70) + "]" + ends.at(random() % 3));
+    if (route.size() == 3) route.back() = make_leaf(*route.back().shape, std::to_string(random() % 9));
+    erase(changed, route);
+    if (random() % 4 != 0) open(changed, route);
+    std::string fault;
+    try {
+      validator.check(valid, Cursor(changed));
+      valid = changed;
+    } catch (const Error& error) {
+      fault = error.what();
+    }
+    ASSERT_EQ(fault.empty(), libyang_accepts(model, to_json(changed))) << fault << "\n" << to_json(changed);
+    ++faults[fault.substr(fault.rfind(' ') + 1)];
+  }
+  EXPECT_GT(faults["unique"], 20);
+  EXPECT_GT(faults["60"], 20);
+}
+
 }  // namespace
 }  // namespace interlock::tree

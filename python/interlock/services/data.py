@@ -11,16 +11,18 @@ from ..errors import BadInput
 
 
 class Data:
-    """Each call commits on its own, and is not undone with a task that makes it, but is dry in a dry run.
+    """In a task, each write is checked at once, and takes effect when the task commits, or not at all.
 
-    The stages that follow run in the background, since they may need devices that the caller holds. With
-    `wait`, a call returns once none can advance.
+    Elsewhere, or with `at_once` or `wait`, each call commits on its own, but is dry in a task's dry run. The
+    stages that follow run in the background; with `wait`, a call returns once none can advance.
     """
 
-    def __init__(self, workspace: str | os.PathLike[str] | None = None, *, wait: bool = False) -> None:
+    def __init__(
+        self, workspace: str | os.PathLike[str] | None = None, *, at_once: bool = False, wait: bool = False
+    ) -> None:
         folder = os.environ.get("INTERLOCK_WORKSPACE", ".") if workspace is None else os.fspath(workspace)
         self._connection = Connection(Address(folder), start=True)
-        self._fields: dict[str, Any] = {"wait": wait}
+        self._fields: dict[str, Any] = {"wait": wait, "at_once": at_once or wait}
         task = os.environ.get("INTERLOCK_TASK")
         if task is not None:
             self._fields["within"] = int(task)

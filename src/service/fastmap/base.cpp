@@ -1,5 +1,7 @@
 // What people wrote: changing it, storing it and handing it over to services.
 
+#include <cmath>
+
 #include "base/error.hpp"
 #include "service/fastmap/column.hpp"
 #include "tree/route.hpp"
@@ -34,13 +36,16 @@ void check_change(const Column& column, const Node& data, const Node& writes, Ro
   });
 }
 
-void write_change(Node& data, Node* base, const Node& writes) {
+// An entry that is replaced keeps the operational data that `memory` has in it.
+void write_change(Node& data, Node* base, const Node& writes, const Node* memory) {
   writes.children.each([&](const Node& child) {
+    const bool added = find(&data, child) == nullptr;
     Node& target = write_child(data, child);
+    if (added && child.shape->config) recall_state(target, find(memory, child));
     const bool configures = base != nullptr && child.shape->config && !leads_only_to_state(child);
     Node* original = configures ? &write_child(*base, child) : nullptr;
     if (original != nullptr) original->rank = target.rank;
-    write_change(target, original, child);
+    write_change(target, original, child, find(memory, child));
   });
 }
 
@@ -53,20 +58,33 @@ Node covered(const Column& column) {
     const Column next = column.child(child);
     if (!next.untouched()) {
       if (const Node part = covered(next); !part.hollow()) node.put(part);
-    } else if (removals && child.shape->user_ordered) {
+    } else if (child.shape->user_ordered &&
+               (removals || (column.written != nullptr &&
+                             column.written->children.any_in(child.shape->slot) != nullptr))) {
       node.put(child.stem());  // Only tells where its neighbours belong.
     }
   });
   return node;
 }
 
-// Entries that are hidden go after the one that they followed.
+// Entries that a service has hidden or moved go after the one that they followed.
 void restore_places(Node& base, const Node* data, const Column& column, const tree::Shape& list) {
   double last = 0;
   double step = 0.5;
-  for (const Node* entry : column.base->entries(list)) {
+  const auto entries = column.base->entries(list);
+  std::vector<double> bounds(entries.size() + 1,
+                             INFINITY);  // The rank of the next that no service can have moved.
+  for (std::size_t i = entries.size(); i-- > 0;) {
+    const Node* firm = column.child(*entries[i]).untouched() ? find(data, *entries[i]) : nullptr;
+    bounds[i] = firm != nullptr ? firm->rank : bounds[i + 1];
+  }
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Node* entry = entries[i];
     if (find(&base, *entry) == nullptr) continue;
-    const Node* present = column.child(*entry).hidden ? nullptr : find(data, *entry);
+    const Column at = column.child(*entry);
+    const Node* present = at.hidden ? nullptr : find(data, *entry);
+    if (present != nullptr && at.is_written() && (present->rank < last || present->rank > bounds[i]))
+      present = nullptr;
     step = present != nullptr ? 0.5 : std::max(step / 2, 1e-5);
     last = base.open(*entry).rank = present != nullptr ? present->rank : last + step;
   }
@@ -146,12 +164,13 @@ void check_claims_kept(const Column& column, const Node* was, const Node* is, Ro
 }  // namespace
 
 void Layers::change(const Edit& edit) {
-  const Node memory = data;
+  Node memory = data;
   for (const auto& [route, replaces] : edit.removals) {
     const bool state = !route.back().shape->config;
     if (state ? find(written, route) != nullptr : !replaces && claims_config(find(written, route)))
       throw Clash(route, "delete it");
     if (state) erase(data, route);
+    if (state) erase(memory, route);
     if (replaces && find(base, route) != nullptr && find(edit.writes, route) != nullptr) {
       open(base, route).children = {};
     } else {
@@ -163,9 +182,9 @@ void Layers::change(const Edit& edit) {
   for (const Removal& removal : edit.removals) {
     if (removal.route.back().shape->config) recompose(*this, removal.route, memory);
   }
-  write_change(data, &base, edit.writes);
+  write_change(data, &base, edit.writes, &memory);
   for (const Placement& placement : edit.placements) {
-    place(data, placement, false);
+    place(data, placement, false, std::array{&base});
     if (find(base, placement.route) != nullptr)
       open(base, placement.route).rank = find(data, placement.route)->rank;
   }

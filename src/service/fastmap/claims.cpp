@@ -1,6 +1,9 @@
 // Adding and taking back a service's output.
 
+#include <set>
+
 #include "service/fastmap/column.hpp"
+#include "tree/route.hpp"
 
 namespace interlock::service {
 namespace {
@@ -64,7 +67,8 @@ class Claimer {
       if (added && !is_passage(child) && leads_only_to_state(child)) return;
       const Node* remembered = find(memory, child);
       Node& target = write_child(data, child);
-      if (added && remembered != nullptr) target.rank = remembered->rank;
+      if (remembered != nullptr && (added || find(previous, child) != nullptr))
+        target.rank = remembered->rank;
       if (added) recall_state(target, remembered);
       if (!child.children.empty())
         write(target, column.child(child), child, remembered, find(previous, child));
@@ -123,6 +127,10 @@ void withdraw(Node& data, const Column& column, const Node& writes) {
   });
 }
 
+std::string wish_of(const Placement& placement) {
+  return fmt::format("{} {} {}", to_path(placement.route), placement.where, placement.anchor);
+}
+
 void forget_state(Node& memory, const Node& writes) {
   writes.children.each([&](const Node& child) {
     if (!child.shape->holds_state || child.shape->mount || find(&memory, child) == nullptr) return;
@@ -133,7 +141,7 @@ void forget_state(Node& memory, const Node& writes) {
 
 }  // namespace
 
-void Layers::claim(const Edit& output, const Node& memory, const Node* previous) {
+void Layers::claim(const Edit& output, Node& memory, const Edit* previous) {
   for (const Removal& removal : output.removals) {
     if (deletes(output, removal) && claims_config(find(written, removal.route)))
       throw Clash(removal.route, "delete it");
@@ -142,9 +150,14 @@ void Layers::claim(const Edit& output, const Node& memory, const Node* previous)
   check_writes(Column::at(*this, {}), output.writes, route);
   add_counts(*this, output, 1);
   for (const Removal& removal : output.removals) recompose(*this, removal.route, memory);
-  Claimer(output).write(data, Column::at(*this, {}), output.writes, &memory, previous);
+  Claimer(output).write(data, Column::at(*this, {}), output.writes, &memory,
+                        previous != nullptr ? &previous->writes : nullptr);
+  std::set<std::string> placed;
+  if (previous != nullptr) {
+    for (const Placement& placement : previous->placements) placed.insert(wish_of(placement));
+  }
   for (const Placement& placement : output.placements)
-    place(data, placement, find(memory, placement.route) != nullptr);
+    place(data, placement, placed.contains(wish_of(placement)), std::array{&base, &memory});
 }
 
 void Layers::release(const Edit& output, Node& memory) {
@@ -160,7 +173,8 @@ Node composed(const Column& column, const Node* memory) {
   const Node* base = column.shown_base();
   if (base == nullptr && column.written == nullptr) return {};
   Node node = column.untouched() ? *base : (column.written != nullptr ? column.written : base)->stem();
-  if (base != nullptr || memory != nullptr) node.rank = (base != nullptr ? base : memory)->rank;
+  const Node* placed = memory != nullptr && (base == nullptr || column.is_written()) ? memory : base;
+  if (placed != nullptr) node.rank = placed->rank;
   for (const Node* layer : {base, column.written}) {
     if (layer == nullptr || (column.untouched() && (memory == nullptr || !node.shape->holds_state))) continue;
     layer->children.each([&](const Node& child) {

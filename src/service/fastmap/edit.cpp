@@ -1,6 +1,7 @@
 #include "service/fastmap/edit.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -29,6 +30,51 @@ const Node* entry_named(const std::vector<const Node*>& entries, const std::stri
                               [](char a, char b) { return a == b || (a == '\0' && b == ' '); });
   });
   return found == entries.end() ? nullptr : *found;
+}
+
+void spread_ranks(std::span<Node* const> roots, const tree::Route& entry) {
+  const auto above = std::span(entry).first(entry.size() - 1);
+  std::map<double, double> ranks;
+  for (const Node* root : roots) {
+    const Node* parent = find(*root, above);
+    if (parent != nullptr)
+      parent->children.each_in(entry.back().shape->slot, [&](const Node& one) { ranks[one.rank]; });
+  }
+  for (auto& [old, fresh] : ranks) fresh = tree::next_rank();
+  for (Node* root : roots) {
+    if (find(*root, above) == nullptr) continue;
+    const Node before = *find(*root, above);
+    Node& parent = open(*root, above);
+    before.children.each_in(entry.back().shape->slot,
+                            [&](const Node& one) { parent.open(one).rank = ranks[one.rank]; });
+  }
+}
+
+// The rank that puts the entry in its place, or nothing if its neighbours there are too close.
+std::optional<double> rank_for(const Node& root, const Placement& placement, bool was_there) {
+  const Node* moved = find(root, placement.route);
+  auto entries =
+      find(root, std::span(placement.route).first(placement.route.size() - 1))->entries(*moved->shape);
+  std::erase(entries, moved);
+  const bool upwards = placement.where == "first" || placement.where == "after";
+  const bool anchored = placement.where == "before" || placement.where == "after";
+  const Node* anchor = anchored ? entry_named(entries, placement.anchor) : nullptr;
+  const Node* guard = entry_named(entries, placement.guard);
+  if (anchored && anchor == nullptr)
+    reject("{}: there is no entry {} to insert it {}", to_path(placement.route), placement.anchor,
+           placement.where);
+  const auto beyond = [&](const Node* a, const Node* b) {
+    return a == nullptr || b == nullptr || (a->rank > b->rank) == upwards;
+  };
+  if (entries.empty() || ((was_there || guard != nullptr) && beyond(moved, anchor) && beyond(guard, moved)))
+    return moved->rank;
+  if (!upwards) std::ranges::reverse(entries);
+  const auto next = anchor == nullptr ? entries.begin() : std::ranges::find(entries, anchor) + 1;
+  const double step = upwards ? 0.5 : -0.5;
+  const double low = anchor == nullptr ? (*next)->rank - step : anchor->rank;
+  const double high = next == entries.end() ? low + step : (*next)->rank;
+  const bool cramped = std::abs(high - low) < std::abs(high) * 1e-13;
+  return cramped && low != high ? std::nullopt : std::optional((low + high) / 2);
 }
 
 }  // namespace
@@ -125,30 +171,16 @@ void recall_state(Node& node, const Node* memory) {
   });
 }
 
-void place(Node& root, const Placement& placement, bool was_there) {
-  const Node* moved = find(root, placement.route);
-  if (moved == nullptr) return;
-  auto entries =
-      find(root, std::span(placement.route).first(placement.route.size() - 1))->entries(*moved->shape);
-  std::erase(entries, moved);
-  const bool upwards = placement.where == "first" || placement.where == "after";
-  const bool anchored = placement.where == "before" || placement.where == "after";
-  const Node* anchor = anchored ? entry_named(entries, placement.anchor) : nullptr;
-  const Node* guard = entry_named(entries, placement.guard);
-  if (anchored && anchor == nullptr)
-    reject("{}: there is no entry {} to insert it {}", to_path(placement.route), placement.anchor,
-           placement.where);
-  const auto beyond = [&](const Node* a, const Node* b) {
-    return a == nullptr || b == nullptr || (a->rank > b->rank) == upwards;
-  };
-  if (entries.empty() || ((was_there || guard != nullptr) && beyond(moved, anchor) && beyond(guard, moved)))
-    return;
-  if (!upwards) std::ranges::reverse(entries);
-  const auto next = anchor == nullptr ? entries.begin() : std::ranges::find(entries, anchor) + 1;
-  const double step = upwards ? 0.5 : -0.5;
-  const double low = anchor == nullptr ? (*next)->rank - step : anchor->rank;
-  const double high = next == entries.end() ? low + step : (*next)->rank;
-  open(root, placement.route).rank = (low + high) / 2;
+void place(Node& data, const Placement& placement, bool was_there, std::span<Node* const> others) {
+  if (find(data, placement.route) == nullptr) return;
+  std::optional<double> rank = rank_for(data, placement, was_there);
+  if (!rank) {
+    std::vector<Node*> roots(others.begin(), others.end());
+    roots.push_back(&data);
+    spread_ranks(roots, placement.route);
+    rank = rank_for(data, placement, was_there);
+  }
+  open(data, placement.route).rank = *rank;
 }
 
 }  // namespace interlock::service

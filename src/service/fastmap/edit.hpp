@@ -54,7 +54,9 @@ tree::Node& write_child(tree::Node& parent, const tree::Node& stem);
 // Gives `node` the operational data that `memory` has directly in it, or in its containers.
 void recall_state(tree::Node& node, const tree::Node* memory);
 
-// Moves the entry. One that `was_there` stays if it is on the right side of its anchor and guard.
-void place(tree::Node& root, const Placement& placement, bool was_there);
+// Moves the entry. One that `was_there`, by the same placement, stays if it is on the right side of its
+// anchor and guard. `others` are the trees whose entries rank among the data's, which all get new ranks when
+// there is no room.
+void place(tree::Node& data, const Placement& placement, bool was_there, std::span<tree::Node* const> others);
 
 }  // namespace interlock::service

@@ -26,8 +26,8 @@ struct Layers {
 
   // Adds a service's output, or throws a Clash. `memory` is the data as it was before the service was
   // released, from which entries that come back get their places and their operational data.
-  // They keep those places unless the output orders them differently from the service's `previous` writes.
-  void claim(const Edit& output, const tree::Node& memory, const tree::Node* previous = nullptr);
+  // They keep those places unless the output orders them differently from the service's `previous` one.
+  void claim(const Edit& output, tree::Node& memory, const Edit* previous = nullptr);
 
   // Takes back an output that was claimed. Its operational data leaves `memory` too.
   void release(const Edit& output, tree::Node& memory);

@@ -1,7 +1,7 @@
 // Running the queue of post-actions and kickers' actions. An action leaves the queue only once its outcome is
 // committed, so after a crash it runs again, with the same id.
 
-#include <thread>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "service/host/host.hpp"
@@ -11,11 +11,17 @@
 
 namespace interlock::service {
 
-struct Host::Running {
+struct Errand {
   std::string id;
   QueuedAction action;
-  const Package* python = nullptr;
+  std::shared_ptr<const Package> python;
   std::string error;
+  bool done = false;
+};
+
+struct Errands {
+  std::vector<std::shared_ptr<Errand>> started;
+  std::function<void(std::monostate)> on_done;
 };
 
 namespace {
@@ -48,87 +54,108 @@ std::string run_python_action(PythonHosts& hosts, const Package& package, const 
 
 }  // namespace
 
-// An instance's actions run one at a time, oldest first.
-std::vector<Host::Running> Host::due_actions(const State& state) {
-  std::vector<Running> due;
+// The actions of one instance, node or serializer run one at a time, oldest first.
+std::vector<std::shared_ptr<Errand>> Host::due_actions(const State& state, std::size_t most,
+                                                       bool only_writes) {
+  std::vector<std::shared_ptr<Errand>> due;
   TextSet busy;
+  std::erase_if(running_, [](const auto& one) { return one.second.expired(); });
   state.queue.entries().each([&](const Shelf::Entry& entry) {
-    if (due.size() == kActionsAtOnce) return;
+    if (due.size() == most) return;
     QueuedAction action = QueuedAction::from_text(*entry.text);
-    if (!action.error.empty() || !busy.insert(action.service.empty() ? action.node : action.service).second ||
-        running_.contains(entry.name))
-      return;
+    const bool writes = action.action == kTaskWrite;  // A task's writes fail together.
+    if (!writes && (only_writes || !action.error.empty())) return;
+    const std::string& lane = action.service.empty() ? action.node : action.service;
+    const bool first = busy.insert(action.serializer.empty() ? lane : action.serializer).second;
+    if (!first || !action.error.empty() || running_.contains(entry.name)) return;
     const Callback* callback = state.catalog->callback(callback_name("action", action.action));
-    due.push_back({entry.name, std::move(action), callback != nullptr ? callback->python : nullptr});
+    due.push_back(std::make_shared<Errand>(Errand{entry.name, std::move(action)}));
+    if (callback != nullptr) due.back()->python = state.catalog->packages().at(callback->python->name);
   });
   return due;
 }
 
-Async<> Host::run_built_in(Course& course, Running& running) {
-  const QueuedAction& action = running.action;
-  const Request deploy = [&](Work& work) {
+Async<> Host::run_built_in(Course& course, Errand& errand) {
+  const QueuedAction& action = errand.action;
+  const Request change = [&](Work& work) {
+    if (action.action == kTaskWrite) return work.make_task_writes(action.node);
     if (!work.state.instances.get(action.node).empty())
       work.order(action.node, {.deploy = action.action == "re-deploy"});
+    if (!action.kicker.empty()) work.complete(errand.id, "");  // Saves a stage.
   };
   std::string function = action.action;
   std::ranges::replace(function, '-', '_');
   try {
-    if (deploys(action)) {
-      co_await stages_.run(course, action.action + " " + action.node, deploy);
+    if (deploys(action) || action.action == kTaskWrite) {
+      co_await stages_.run(course, action.action + " " + action.node, change);
       co_return;
     }
     const tree::Route route = parse_route(store_.state().layers.data, action.node);
-    if (route.size() != 2 || !route[1].shape->fixed)
+    if (route.size() < 2 || !route[1].shape->fixed)
       reject("no package's Python defines the action {}", action.action);
     const Stages::Body body = [&](engine::Transaction& transaction) {
       return apply_to(transaction, {route[1].value}, function);
     };
     co_await stages_.in_task(course, action.action + " " + route[1].value, body);
-  } catch (const Error& error) {
-    running.error = error.what();
+  } catch (const std::exception& error) {
+    errand.error = error.what();
   }
 }
 
-Async<> Host::run_actions(Course& course) {
-  const State state = course.rehearsal ? *course.rehearsal : store_.state();
-  std::vector<Running> due = due_actions(state);
-  course.queued = !due.empty();
-  if (due.empty()) co_return;
-  for (const Running& running : due) {
-    course.actions.push_back(running.action.action + " " + running.action.node);
-    if (!course.rehearsal) running_.insert(running.id);
-  }
-  const std::function<void()> run_python = [&] {
-    std::vector<std::jthread> threads;
-    for (Running& one : due) {
-      if (one.python == nullptr) continue;
-      threads.emplace_back([&] {
-        one.error =
-            run_python_action(stages_.python(), *one.python, *course.caller.access, one.id, one.action);
-      });
-    }
+Async<> Host::run_python(std::shared_ptr<Errands> errands, std::shared_ptr<Errand> errand,
+                         std::shared_ptr<const device::Access> access) {
+  const std::function<void()> work = [&] {
+    errand->error = run_python_action(stages_.python(), *errand->python, *access, errand->id, errand->action);
   };
-  // A dry run takes each action to succeed, and so shows what would follow from it.
-  if (!course.rehearsal) co_await off_loop(server_.loop, run_python);
-  for (Running& running : due) {
-    if (running.python == nullptr && (!course.rehearsal || deploys(running.action)))
-      co_await run_built_in(course, running);
-    if (running.error.empty() || course.failure) continue;
+  co_await off_loop(server_.loop, work);
+  errand->done = true;
+  if (errands->on_done) std::exchange(errands->on_done, nullptr)({});
+}
+
+// A dry run takes each action to succeed, and so shows what would follow from it.
+Async<> Host::start_actions(Course& course, bool only_writes) {
+  auto& started = course.errands->started;
+  const auto due = due_actions(course.rehearsal ? *course.rehearsal : store_.state(),
+                               kActionsAtOnce - started.size(), only_writes);
+  for (const std::shared_ptr<Errand>& errand : due) {
+    course.actions.push_back(errand->action.action + " " + errand->action.node);
+    started.push_back(errand);
+    if (course.rehearsal) continue;
+    running_[errand->id] = errand;
+    if (errand->python) server_.engine.spawn(run_python(course.errands, errand, course.caller.access));
+  }
+  for (const std::shared_ptr<Errand>& errand : due) {
+    if (!errand->python && (!course.rehearsal || deploys(errand->action)))
+      co_await run_built_in(course, *errand);
+    errand->done |= course.rehearsal || !errand->python;
+  }
+}
+
+// Returns once any has ended and is recorded, so that a slow one holds up no other instance.
+Async<> Host::run_actions(Course& course, bool only_writes) {
+  if (!course.errands) course.errands = std::make_shared<Errands>();
+  co_await start_actions(course, only_writes);
+  auto& started = course.errands->started;
+  course.queued = !started.empty();
+  if (started.empty()) co_return;
+  if (std::ranges::none_of(started, &Errand::done)) {
+    Pending<> any(server_.loop);
+    course.errands->on_done = any.deliverer();
+    co_await any;
+  }
+  std::vector<std::shared_ptr<Errand>> ended;
+  std::ranges::copy_if(started, std::back_inserter(ended), &Errand::done);
+  std::erase_if(started, [](const auto& errand) { return errand->done; });
+  for (const std::shared_ptr<Errand>& errand : ended) {
+    if (errand->error.empty() || course.failure) continue;
     course.failure =
-        Error(Error::Kind::failed, fmt::format("the action {} on {} failed: {}", running.action.action,
-                                               running.action.node, running.error));
+        Error(Error::Kind::failed, fmt::format("the action {} on {} failed: {}", errand->action.action,
+                                               errand->action.node, errand->error));
   }
   const Request complete = [&](Work& work) {
-    for (const Running& running : due) work.complete(running.id, running.error);
+    for (const std::shared_ptr<Errand>& errand : ended) work.complete(errand->id, errand->error);
   };
-  std::exception_ptr failure;
-  try {
-    co_await stages_.run(course, "record actions", complete);
-  } catch (const Error&) {
-    failure = std::current_exception();
-  }
-  for (const Running& running : due) running_.erase(running.id);
-  if (failure) std::rethrow_exception(failure);
+  co_await stages_.run(course, "record actions", complete);
 }
 
 }  // namespace interlock::service

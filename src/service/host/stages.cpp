@@ -128,6 +128,7 @@ Async<> Stages::compute(Attempt& attempt) {
 Async<bool> Stages::meet_strangers(Attempt& attempt) {
   Course& course = attempt.course;
   const device::Access& access = *course.caller.access;
+  if (!course.reads_devices) co_return false;
   Names strangers;
   for (const std::string& name : attempt.outcome->visited) {
     const network::Record* record = engine_.inventory().find(Subject::device, name);

@@ -10,15 +10,19 @@ namespace interlock::service {
 // How each stage's task is named, which tells it from others after a restart.
 inline constexpr std::string_view kStagePrefix = "service: ";
 
+struct Errands;
+
 // One command, or one change from elsewhere, with all the stages that follow from it.
 struct Course {
   engine::Caller caller;
   engine::Options options;
   std::optional<State> rehearsal;  // Of a dry run: the state that its stages have led to.
 
+  bool reads_devices = true;
   std::set<std::string> met;  // Devices that it has read for the first time.
   std::set<std::string> woken;
-  bool queued = false;  // It has put actions on the queue.
+  bool queued = false;               // It has put actions on the queue.
+  std::shared_ptr<Errands> errands;  // Those that it has started and not yet recorded.
   Changes changes;
   std::vector<engine::TaskId> tasks;
   std::vector<std::string> actions;  // Those that were run, or in a dry run would be.

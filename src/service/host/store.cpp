@@ -13,9 +13,12 @@ Store::Commit::~Commit() {
   while (next && next.use_count() == 1) next = std::move(next->next);
 }
 
-bool Store::has_packages() const {
-  const auto first = inventory_.resources().lower_bound(kPackagePrefix);
-  return first != inventory_.resources().end() && first->first.starts_with(kPackagePrefix);
+bool Store::in_use() const {
+  return std::ranges::any_of(
+      std::array{kPackagePrefix, kQueuePrefix, std::string_view("/")}, [&](std::string_view prefix) {
+        const auto first = inventory_.resources().lower_bound(prefix);
+        return first != inventory_.resources().end() && first->first.starts_with(prefix);
+      });
 }
 
 State Store::load_with(Catalog::Packages packages, bool check) const {
@@ -86,6 +89,13 @@ void Store::follow_devices(const std::vector<std::string>& names) {
   commit.marks = changed_marks(before, state_->layers.data);
 }
 
+void Store::follow_action(const std::string& key) {
+  const network::Record* record = inventory_.find(Subject::resource, key);
+  state_->queue.set(key.substr(kQueuePrefix.size()),
+                    record == nullptr ? "" : std::string(*record->notes.find("action")));
+  add_commit().keys.insert(key);
+}
+
 void Store::offer(const Catalog::Packages& packages) {
   for (const auto& [name, package] : packages) spare_[name] = package;
 }
@@ -113,7 +123,7 @@ void Store::add_watchers(std::span<const tree::Mark> marks, std::set<std::string
 
 void Store::guard(const network::Draft& view, const network::Change& change) {
   const bool removes = change.kind == network::Change::Kind::remove;
-  if (change.subject != Subject::device || !has_packages() ||
+  if (change.subject != Subject::device || !in_use() ||
       (!removes && !change.after.notes.find("config") && !change.after.attributes.find("device_type"))) {
     return;
   }

@@ -43,7 +43,8 @@ class Store {
 
   explicit Store(const network::Inventory& inventory) : inventory_(inventory) {}
 
-  bool has_packages() const;
+  // Whether anything of services is stored.
+  bool in_use() const;
   const State& state();
   bool loaded() const { return state_.has_value(); }
   Moment now() const { return last_; }
@@ -59,6 +60,9 @@ class Store {
 
   // Takes in what the records say of these devices.
   void follow_devices(const std::vector<std::string>& names);
+
+  // The same for a queued action.
+  void follow_action(const std::string& key);
 
   // Forgets the state, so that it is loaded again.
   void reset();

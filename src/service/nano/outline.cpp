@@ -38,6 +38,13 @@ class OutlineReader {
     return xpath::Expression(statement->argument, module_.where(*statement), module_.prefixes);
   }
 
+  std::optional<xpath::Expression> location(const Statement& top) const {
+    auto path = expression(first(top, "plan-location"));
+    if (path && (path->term.steps.empty() || path->term.steps.back().axis != xpath::Axis::child))
+      reject("{}: a plan-location is the path of a list or container", path->where);
+    return path;
+  }
+
   void read_outline(const Statement& outline, Behaviour& behaviour) const {
     behaviour.component_types[std::string(kSelf)] = {{std::string(kInit)}, {std::string(kReady)}};
     for (const Statement* type : all(outline, "component-type")) {
@@ -92,6 +99,7 @@ class OutlineReader {
         parent.variables.push_back(
             {child.argument, *expression(&required(child, "value-expr")), expression(first(child, "when"))});
       } else if (is(child, "deprecates-component")) {
+        if (!parent.name) reject("{}: this belongs in an ncs:create-component", module_.where(child));
         parent.deprecated.push_back(branch(child, behaviour));
       } else if (is(child, "selector") || is(child, "multiplier") || is(child, "create-component")) {
         parent.children.push_back(branch(child, behaviour));
@@ -132,6 +140,11 @@ class OutlineReader {
 
 }  // namespace
 
+bool holds_nano_plan(const tree::Shape& shape) {
+  const tree::Shape* plan = shape.find("plan");
+  return plan != nullptr && plan->find("component") != nullptr && (*plan)["component"].keys == 2;
+}
+
 std::map<std::string, Behaviour> read_behaviours(std::span<const Module* const> modules,
                                                  const std::map<std::string, const tree::Shape*>& services) {
   std::set<std::string> identities;
@@ -157,12 +170,8 @@ std::map<std::string, Behaviour> read_behaviours(std::span<const Module* const> 
       Behaviour& behaviour = behaviours[servicepoint];
       OutlineReader(*outline->second.first, identities).read_outline(*outline->second.second, behaviour);
       behaviour.root = reader.branch(*top, behaviour);
-      if (const Statement* location = reader.first(*top, "plan-location")) {
-        reject("{}: ncs:plan-location is not supported; a plan lies in its instance, a zombie's too",
-               module->where(*location));
-      }
-      const tree::Shape* plan = services.at(servicepoint)->find("plan");
-      if (plan == nullptr || plan->find("component") == nullptr || (*plan)["component"].keys != 2) {
+      behaviour.plan_location = reader.location(*top);
+      if (!behaviour.plan_location && !holds_nano_plan(*services.at(servicepoint))) {
         reject("{}: a nano service must have `uses ncs:nano-plan-data`", module->where(*top));
       }
       behaviour.converge_later = reader.first(*top, "converge-on-re-deploy") != nullptr;

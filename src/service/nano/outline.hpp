@@ -63,7 +63,11 @@ struct Behaviour {
   std::map<std::string, std::vector<StateOutline>, std::less<>> component_types;  // Self is always there.
   Branch root;
   bool converge_later = false;
+  std::optional<xpath::Expression> plan_location;  // A path whose last step names a child.
 };
+
+// Whether it has `uses ncs:nano-plan-data`.
+bool holds_nano_plan(const tree::Shape& shape);
 
 // By servicepoint. Throws an `input` error that names the file and line.
 std::map<std::string, Behaviour> read_behaviours(std::span<const Module* const> modules,

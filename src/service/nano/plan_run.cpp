@@ -4,7 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "service/nano/plan_data.hpp"
 #include "tree/json.hpp"
+#include "tree/route.hpp"
 
 namespace interlock::service {
 namespace {
@@ -23,6 +25,12 @@ void follow_outline(Component& component, const std::vector<StateOutline>& outli
   component.states = std::move(states);
 }
 
+Texts variables_for_callback(const Component& component) {
+  Texts variables = component.variables;
+  variables.emplace("COMPONENT", component.name);
+  return variables;
+}
+
 }  // namespace
 
 PlanRun::PlanRun(Deployment& deployment, const tree::Node& memory)
@@ -32,10 +40,10 @@ PlanRun::PlanRun(Deployment& deployment, const tree::Node& memory)
       behaviour_(*deployment.behaviour_),
       memory_(memory),
       seen_(deployment.with_input(memory)),
-      blank_(deployment.with_input(work_.state.layers.data)) {}
+      blank_(deployment.with_input(work_.state.layers.data)),
+      holder_(instance_.plan_at.empty() ? deployment.route_ : parse_route(seen_, instance_.plan_at)) {}
 
 Planner PlanRun::planner() {
-  publish_plan(instance_, open(seen_, deployment_.route_));
   return {behaviour_, instance_, tree::Cursor(seen_, &work_.reads).at(deployment_.route_)};
 }
 
@@ -77,31 +85,49 @@ void PlanRun::force_back_track() {
   if (!found) reject("{} has no such component and state", deployment_.path_);
 }
 
+// One that has begun to backtrack goes on with that.
+void PlanRun::drop_deprecated(const std::vector<Wanted>& wanted) {
+  std::set<ComponentName> deprecated;
+  for (const Wanted& one : wanted) {
+    for (const Wanted& old : one.deprecated) deprecated.emplace(old.type, old.name);
+  }
+  for (const Wanted& one : wanted) deprecated.erase({one.type, one.name});
+  const auto goes = [&](const Component& component) {
+    return !component.back_track && deprecated.contains({component.type, component.name});
+  };
+  for (Component& component : instance_.components) {
+    if (!goes(component)) continue;
+    for (PlanState& state : component.states) forget_action(state);
+  }
+  std::erase_if(instance_.components, goes);
+}
+
 // Returns whether the plan changed.
 bool PlanRun::admit(const std::vector<Wanted>& wanted) {
+  drop_deprecated(wanted);
   bool changed = false;
   auto& components = instance_.components;
+  const auto present = index_of(components);
   for (const Wanted& one : wanted) {
-    for (const Wanted& old : one.deprecated) {
-      if (const auto gone = find_component(components, old); gone != components.end()) components.erase(gone);
-    }
-    auto found = find_component(components, one);
-    if (found != components.end() && found->variables == one.variables) continue;
-    if (found == components.end())
-      found =
-          components.insert(one.type == kSelf ? components.begin() : components.end(), {one.type, one.name});
-    follow_outline(*found, behaviour_.component_types.find(one.type)->second);
-    found->variables = one.variables;
+    const auto found = present.find({one.type, one.name});
+    if (found != present.end() && components[found->second].variables == one.variables) continue;
+    Component& component = found != present.end() ? components[found->second]
+                                                  : components.emplace_back(Component{one.type, one.name});
+    follow_outline(component, behaviour_.component_types.find(one.type)->second);
+    component.variables = one.variables;
     rendered_.erase({one.type, one.name});
     changed = true;
   }
+  std::ranges::stable_partition(components,
+                                [](const Component& component) { return component.type == kSelf; });
   return changed;
 }
 
 bool PlanRun::advance(std::size_t index, bool wanted) {
   Component& component = instance_.components[index];
-  const Name name = {component.type, component.name};
+  const ComponentName name = {component.type, component.name};
   for (int moves = 0; moves < kMaxPasses; ++moves) {
+    publish_component(instance_, component, open(seen_, holder_));
     const Move move = planner().next(component, wanted);
     // A component that backtracks keeps what it wrote, since what it was made from may be gone.
     if (!component.back_track && move.kind != Move::Kind::turn_back && rendered_.insert(name).second) {
@@ -146,9 +172,7 @@ void PlanRun::render(Component& component, std::size_t state) {
   if (!outline_of(behaviour_, component, state).create.callback) return;
   std::string name;
   const Callback* found = callback("create", component, component.states[state], name);
-  Texts variables = component.variables;
-  variables.emplace("COMPONENT", component.name);
-  const Edit output = deployment_.run(*found, name, blank_, std::move(variables), &memory_);
+  const Edit output = deployment_.run(*found, name, blank_, variables_for_callback(component), &memory_);
   output.apply_to(blank_, memory_);
   output.apply_to(seen_, memory_);
   component.states[state].output = output.to_text();
@@ -175,7 +199,7 @@ void PlanRun::leave(Component& component, std::size_t state) {
   if (!passage.callback) return;
   std::string name;
   const Callback* found = callback("delete", component, left, name);
-  Edit edit = deployment_.run(*found, name, seen_, component.variables, nullptr);
+  Edit edit = deployment_.run(*found, name, seen_, variables_for_callback(component), nullptr);
   work_.change(edit, deployment_.path_);
 }
 
@@ -215,17 +239,21 @@ Edit PlanRun::run() {
   const bool postponed = behaviour_.converge_later && deployment_.operation_ == "create";
   auto& components = instance_.components;
   bool moved = instance_.deployed;
-  for (int passes = 0; moved; ++passes) {
-    if (passes == kMaxPasses)
+  for (std::size_t passes = 0, most = 0; moved; ++passes) {
+    if (passes == 1) most = 2 * components.size();  // Each may wait for the next.
+    if (passes == kMaxPasses + most)
       reject("{}: its plan never comes to rest; do its states undo each other's pre-conditions?",
              deployment_.path_);
+    publish_plan(instance_, open(seen_, holder_));
     const std::vector<Wanted> wanted = planner().synthesize();
+    const auto asked = index_of(wanted);
     moved = admit(wanted) && !postponed;
     const auto is_wanted = [&](const Component& component) {
-      return find_component(wanted, component) != wanted.end();
+      return asked.contains({component.type, component.name});
     };
     // All turn before any goes back, since a delete pre-condition may ask which still go forward.
     for (Component& component : components) component.back_track |= !is_wanted(component);
+    publish_plan(instance_, open(seen_, holder_));
     for (std::size_t i = 0; i < components.size() && !postponed; ++i)
       moved |= advance(i, is_wanted(components[i]));
   }

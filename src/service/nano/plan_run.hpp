@@ -15,11 +15,10 @@ class PlanRun {
   Edit run();
 
  private:
-  using Name = std::pair<std::string, std::string>;
-
   Planner planner();
   void prepare();
   void force_back_track();
+  void drop_deprecated(const std::vector<Wanted>& wanted);
   bool admit(const std::vector<Wanted>& wanted);
   bool advance(std::size_t index, bool wanted);
   void enter(Component& component, std::size_t state);
@@ -35,10 +34,11 @@ class PlanRun {
   Instance& instance_;
   const Behaviour& behaviour_;
   const tree::Node& memory_;
-  tree::Node seen_;   // What conditions see: the data with all of the instance's old and new output.
-  tree::Node blank_;  // What callbacks see: the data with only what this run has written of it.
-  std::set<Name> rendered_;
-  std::set<Name> paused_;
+  tree::Node seen_;     // What conditions see: the data with all of the instance's old and new output.
+  tree::Node blank_;    // What callbacks see: the data with only what this run has written of it.
+  tree::Route holder_;  // Of the plan.
+  std::set<ComponentName> rendered_;
+  std::set<ComponentName> paused_;
 };
 
 }  // namespace interlock::service

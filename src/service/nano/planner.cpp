@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "service/package/package.hpp"
+#include "tree/route.hpp"
 
 namespace interlock::service {
 namespace {
@@ -27,10 +28,17 @@ const StateOutline& outline_of(const Behaviour& behaviour, const Component& comp
   return found == type->second.end() ? bare : *found;
 }
 
+Planner::Planner(const Behaviour& behaviour, const Instance& instance, Cursor service)
+    : behaviour_(behaviour), instance_(instance), service_(std::move(service)) {
+  const Cursor top = service_.top();
+  const Cursor holder =
+      instance.plan_at.empty() ? service_ : top.at(parse_route(top.node(), instance.plan_at));
+  if (holder && holder.shape().find("plan") != nullptr) holder.children(holder.shape()["plan"], plan_);
+}
+
 tree::Variables Planner::variables_of(const Texts& own) const {
   tree::Variables variables = {{"SERVICE", tree::Nodes{service_}}, {"ZOMBIE", tree::Nodes{service_}}};
-  variables.emplace_back("PLAN", tree::Nodes());
-  service_.children(service_.shape()["plan"], std::get<tree::Nodes>(variables.back().second));
+  variables.emplace_back("PLAN", plan_);
   variables.insert(variables.end(), instance_.opaque.begin(), instance_.opaque.end());
   variables.insert(variables.end(), own.begin(), own.end());
   return variables;
@@ -73,7 +81,7 @@ void Planner::grow(const Branch& branch, const Cursor& context, const Texts& var
 
 std::vector<Wanted> Planner::synthesize() const {
   std::vector<Wanted> wanted;
-  if (!instance_.zombie.empty()) return wanted;
+  if (!instance_.zombie.empty() || !instance_.deployed) return wanted;
   grow(behaviour_.root, service_, {}, wanted);
   std::set<std::pair<std::string, std::string>> named;
   std::erase_if(
@@ -91,9 +99,22 @@ bool Planner::others_ready() const {
   });
 }
 
+// Whether a component that is being replaced still stands whole, and so carries the service meanwhile.
+bool Planner::is_carried_over() const {
+  return std::ranges::any_of(instance_.components, [](const Component& other) {
+    return other.back_track && other.goal.empty() && other.states.back().reached;
+  });
+}
+
 Move Planner::backwards(const Component& component, bool wanted) const {
   const std::size_t reached = component.reached();
-  if (reached == 0) return {Verdict::drop};
+  if (reached == 0) {
+    // Were it dropped sooner, a delete action that failed could be retried on the instance's successor.
+    const auto acting =
+        std::ranges::find_if(component.states, [](const PlanState& state) { return !state.action.empty(); });
+    if (acting == component.states.end()) return {Verdict::drop};
+    return {Verdict::awaits_action, static_cast<std::size_t>(acting - component.states.begin())};
+  }
   if (component.type == kSelf && reached == 1 && !wanted && instance_.components.size() > 1)
     return {Verdict::awaits_others};
   const bool open =
@@ -105,6 +126,7 @@ Move Planner::forwards(const Component& component) const {
   const std::size_t reached = component.reached();
   const bool done = reached == component.states.size();
   if (component.type == kSelf && reached + 1 >= component.states.size() && !others_ready()) {
+    if (done && is_carried_over()) return {};
     return {done ? Verdict::unready : Verdict::awaits_others, component.states.size() - 1};
   }
   if (done) return {};
@@ -135,13 +157,15 @@ Move Planner::next(const Component& component, bool wanted) const {
 
 bool Planner::can_move() const {
   const std::vector<Wanted> wanted = synthesize();
+  const auto asked = index_of(wanted);
+  const auto present = index_of(instance_.components);
   const auto is_new = [&](const Wanted& one) {
-    const auto found = find_component(instance_.components, one);
-    return found == instance_.components.end() || found->variables != one.variables;
+    const auto found = present.find({one.type, one.name});
+    return found == present.end() || instance_.components[found->second].variables != one.variables;
   };
   return std::ranges::any_of(wanted, is_new) ||
          std::ranges::any_of(instance_.components, [&](const Component& component) {
-           return next(component, find_component(wanted, component) != wanted.end()).moves();
+           return next(component, asked.contains({component.type, component.name})).moves();
          });
 }
 
@@ -160,10 +184,10 @@ void Planner::describe(const Gate& gate, const tree::Variables& variables, Json&
 }
 
 Json Planner::explain() const {
-  const std::vector<Wanted> wanted = synthesize();
+  const auto wanted = index_of(synthesize());
   Json waits = Json::array();
   for (const Component& component : instance_.components) {
-    const Move move = next(component, find_component(wanted, component) != wanted.end());
+    const Move move = next(component, wanted.contains({component.type, component.name}));
     if (move.kind == Verdict::none) continue;
     const PlanState& state = component.states[std::min(move.state, component.states.size() - 1)];
     Json wait = {{"component", component.name},
@@ -183,42 +207,17 @@ Json Planner::explain() const {
   return waits;
 }
 
-void publish_plan(const Instance& instance, tree::Node& service) {
-  tree::Node plan = {.shape = &(*service.shape)["plan"]};
-  const auto set = [](tree::Node& parent, std::string_view name, std::string_view value,
-                      tree::Form form = tree::Form::text) {
-    if (value.empty() && form != tree::Form::empty) return;
-    parent.put({.shape = &(*parent.shape)[name],
-                .value = std::string(value),
-                .forms = static_cast<std::uint32_t>(form)});
-  };
-  for (const Component& component : instance.components) {
-    tree::Node& entry =
-        plan.open({.shape = &(*plan.shape)["component"], .value = component.type + '\0' + component.name});
-    set(entry, "back-track", component.back_track ? "true" : "false", tree::Form::boolean);
-    set(entry, "goal", component.goal);
-    double rank = 0;
-    for (const PlanState& state : component.states) {
-      tree::Node& step = entry.open({.shape = &(*entry.shape)["state"], .value = state.name, .rank = ++rank});
-      set(step, "status", instance.status(component, state));
-      set(step, "when", state.when);
-      set(step, "post-action-status", state.action_status);
-    }
-  }
-  if (instance.failed()) set(plan, "failed", "", tree::Form::empty);
-  service.put(plan);
-  if (plan.hollow()) service.erase(plan);
-}
-
-void set_action_status(Instance& instance, const std::string& id, std::string_view outcome) {
+bool set_action_status(Instance& instance, const std::string& id, std::string_view outcome) {
   for (Component& component : instance.components) {
     for (PlanState& state : component.states) {
       if (state.action != id) continue;
       state.action_status =
           outcome == "failed" ? "failed" : fmt::format("{}-{}", state.reached ? "create" : "delete", outcome);
       if (outcome == "reached") state.action.clear();
+      return true;
     }
   }
+  return false;
 }
 
 }  // namespace interlock::service

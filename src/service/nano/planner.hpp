@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "base/json.hpp"
 #include "service/instance.hpp"
 #include "service/nano/outline.hpp"
@@ -35,8 +33,7 @@ struct Move {
 // Decides what a nano service does next, from one view of the data. It changes nothing.
 class Planner {
  public:
-  Planner(const Behaviour& behaviour, const Instance& instance, tree::Cursor service)
-      : behaviour_(behaviour), instance_(instance), service_(std::move(service)) {}
+  Planner(const Behaviour& behaviour, const Instance& instance, tree::Cursor service);
 
   // Self comes first, whether the tree names it or not. A zombie wants nothing.
   std::vector<Wanted> synthesize() const;
@@ -55,26 +52,30 @@ class Planner {
   Move backwards(const Component& component, bool wanted) const;
   Move forwards(const Component& component) const;
   bool others_ready() const;
+  bool is_carried_over() const;
   void describe(const Gate& gate, const tree::Variables& variables, Json& conditions) const;
 
   const Behaviour& behaviour_;
   const Instance& instance_;
   tree::Cursor service_;
+  tree::Nodes plan_;
 };
 
-template <typename Range, typename Named>
-auto find_component(Range& components, const Named& like) {
-  return std::ranges::find_if(
-      components, [&](const auto& other) { return other.name == like.name && other.type == like.type; });
+using ComponentName = std::pair<std::string, std::string>;  // With its type first.
+
+// Where each is among components, or wanted ones.
+template <typename Named>
+std::map<ComponentName, std::size_t> index_of(const std::vector<Named>& components) {
+  std::map<ComponentName, std::size_t> index;
+  for (std::size_t i = 0; i < components.size(); ++i)
+    index.emplace(ComponentName(components[i].type, components[i].name), i);
+  return index;
 }
 
 // A state's outline, which is bare if the package no longer has the state.
 const StateOutline& outline_of(const Behaviour& behaviour, const Component& component, std::size_t state);
 
-// Writes the plan into the instance's node as operational data.
-void publish_plan(const Instance& instance, tree::Node& service);
-
-// `outcome` is init, reached or failed.
-void set_action_status(Instance& instance, const std::string& id, std::string_view outcome);
+// `outcome` is init, reached or failed. Returns whether a state waits for the action.
+bool set_action_status(Instance& instance, const std::string& id, std::string_view outcome);
 
 }  // namespace interlock::service

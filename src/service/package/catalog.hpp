@@ -4,6 +4,7 @@
 
 #include "service/nano/outline.hpp"
 #include "service/package/package.hpp"
+#include "service/spans.hpp"
 #include "service/template/template.hpp"
 #include "tree/validation.hpp"
 
@@ -21,7 +22,15 @@ struct Callback {
   const Template* body = nullptr;
 };
 
-// The loaded packages, compiled together. Immutable, and it must outlive the trees of its shapes.
+// A place on the way to what data kickers monitor.
+struct Monitored {
+  int passing = 0;
+  std::set<std::string>
+      kickers;  // Those that monitor something at or under it, but name no place further down.
+};
+using MonitorIndex = std::unordered_map<tree::Mark, Monitored>;
+
+// The loaded packages, compiled together. Any thread may use it, and it must outlive the trees of its shapes.
 class Catalog {
  public:
   using Packages = std::map<std::string, std::shared_ptr<const Package>>;
@@ -32,6 +41,8 @@ class Catalog {
   const Packages& packages() const { return packages_; }
   const tree::Shape& root() const { return *root_; }
   const tree::Validator& validator() const { return validator_; }
+  const tree::Summaries<Allocated>& allocations() const { return allocations_; }
+  const tree::Summaries<MonitorIndex>& monitors() const { return monitors_; }
   const std::vector<DeviceType>& device_types() const { return types_; }
 
   // Each gives null where there is none.
@@ -55,6 +66,8 @@ class Catalog {
   std::unique_ptr<tree::Shape> root_;
   std::vector<DeviceType> types_;
   tree::Validator validator_;
+  tree::Summaries<Allocated> allocations_;
+  tree::Summaries<MonitorIndex> monitors_;
   std::map<std::string, const tree::Shape*> services_;
   std::map<std::string, Template> templates_;
   std::map<std::string, Callback> callbacks_;

@@ -80,7 +80,8 @@ struct Suspect {
 
 }  // namespace
 
-Module::Module(std::string file, std::string_view source) : file(std::move(file)) {
+Module::Module(std::string file, std::string source) : file(std::move(file)) {
+  if (source.find('\n') == std::string::npos) std::ranges::replace(source, '\r', '\n');
   ParsedYang parsed = parse_yang(source, this->file);
   top = std::move(parsed.top);
   auto known = std::make_shared<std::map<std::string, std::string, std::less<>>>();

@@ -11,7 +11,7 @@ namespace interlock::service {
 // One YANG file of a package.
 struct Module {
   // Throws an `input` error that names the file and line.
-  Module(std::string file, std::string_view source);
+  Module(std::string file, std::string source);
 
   const std::string& name() const { return top.argument; }
   std::string where(const Statement& statement) const;

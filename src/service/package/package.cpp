@@ -11,17 +11,23 @@
 namespace interlock::service {
 namespace {
 
-void read_meta_data(Package& package, const std::string& text) {
-  const yang::XmlDocument document(text, package.source("package-meta-data.xml"));
+// In one that is not built yet, NSO's build would name a device's model after its name, protocol and version.
+void read_meta_data(Package& package, const std::string& file, bool built) {
+  const yang::XmlDocument document(package.files.at(file), package.source(file));
   if (const std::string name = document.root()["name"].word(); !name.empty()) package.name = name;
   package.version = document.root()["package-version"].word();
+  const std::string release =
+      package.version.substr(0, package.version.find('.', package.version.find('.') + 1));
   for (const yang::Element component : document.root().children("component")) {
     package.is_ned |= static_cast<bool>(component["ned"]);
-    for (const yang::Element kind :
-         {component["ned"]["netconf"], component["ned"]["cli"], component["ned"]["generic"]}) {
-      if (kind["ned-id"]) package.ned_id = local_name(kind["ned-id"].word());
+    for (const auto& [kind, protocol] : {std::pair("netconf", "nc"), {"cli", "cli"}, {"generic", "gen"}}) {
+      const yang::Element id = component["ned"][kind]["ned-id"];
+      if (!id) continue;
+      package.ned_id = built ? std::string(local_name(id.word()))
+                             : fmt::format("{}-{}-{}", package.name, protocol, release);
     }
   }
+  if (!built && !package.ned_id.empty()) package.name = package.ned_id;
 }
 
 bool any_file(const Package& package, std::string_view ending, std::string_view holding) {
@@ -36,25 +42,29 @@ Package::Package(std::string folder, Files files) : folder(std::move(folder)), f
   static std::atomic<std::uint64_t> made = 0;
   serial = ++made;
   name = Path(this->folder).filename();
-  bool extends_ncs = false;
   for (const auto& [file, text] : this->files) {
-    if (file == "package-meta-data.xml") read_meta_data(*this, text);
+    if (file == "package-meta-data.xml" || file == "src/package-meta-data.xml.in")
+      read_meta_data(*this, file, !file.ends_with(".in"));
     // NSO keeps a device's live status, which no tree here holds, in modules of its own.
     if (!file.ends_with(".yang") || (is_ned && file.ends_with("-stats.yang"))) continue;
     const Module& module = modules.emplace_back(source(file), text);
-    extends_ncs |=
-        std::ranges::any_of(*module.prefixes, [](const auto& known) { return known.second == "tailf-ncs"; });
+    is_service |= !is_ned && std::ranges::any_of(*module.prefixes, [](const auto& known) {
+      return known.second == "tailf-ncs";
+    });
   }
   if (this->files.empty())
     reject("{} is not a package: it has no package-meta-data.xml and no src/yang/*.yang", this->folder);
-  if (modules.empty() || (extends_ncs && !is_ned)) return;
+  if (modules.empty()) return;
   std::vector<const Module*> own;
   own.reserve(modules.size());
   for (const Module& module : modules) own.push_back(&module);
+  for (const Module& module : built_in_modules()) {
+    if (is_service && module.name() == "tailf-ncs") own.push_back(&module);
+  }
   try {
     device_schema = compile_modules(own, {});
   } catch (const Error&) {
-    // Plain data may import from other packages. Its faults show when it is compiled with them.
+    // It may import from other packages. Its faults show when it is compiled with them.
     if (is_ned) throw;
   }
 }

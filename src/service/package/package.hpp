@@ -32,8 +32,9 @@ struct Package {
   std::string version;
   std::string ned_id;  // Of a package that declares itself a device's model, and then serves as nothing else.
   bool is_ned = false;
+  bool is_service = false;  // It extends tailf-ncs. A device that it models is an orchestrator that runs it.
   std::vector<Module> modules;
-  std::shared_ptr<const yang::Schema> device_schema;  // Null if it extends tailf-ncs, as a service does.
+  std::shared_ptr<const yang::Schema> device_schema;  // Null if it needs other packages.
   std::vector<std::string> callbacks;                 // Which its Python registers; see callback_name().
 };
 

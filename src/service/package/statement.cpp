@@ -67,6 +67,8 @@ class YangReader {
     counted_ = at_;
     Statement read = {.line = line_, .start = at_};
     read.keyword = word();
+    if (read.keyword.find("\u00A0") != std::string::npos)
+      reject_at(file_, text_, read.start, "there is a no-break space here, where YANG needs a plain one");
     if (read.keyword.empty())
       fault(at_ == text_.size() ? "the file ends where a statement or } is expected"
                                 : "expected a statement");

@@ -66,8 +66,11 @@ class Renderer {
   void run(const Instruction& instruction, Site& site) {
     line_ = instruction.line;
     switch (instruction.kind) {
-      case Op::element:
-        return element(instruction, site);
+      case Op::element: {
+        const std::size_t placed = edit_.placements.size();
+        element(instruction, site);
+        return keep_together(placed);
+      }
       case Op::choice:
         return run_block(chosen(instruction, site), site);
       case Op::otherwise:
@@ -316,6 +319,20 @@ class Renderer {
       reject("`insert` is first or last, or else before or after with a `value`");
     }
     edit_.placements.push_back(placement);
+  }
+
+  // The entries that one element makes stay in their order, so only the first goes first or after the anchor.
+  void keep_together(std::size_t first) {
+    const Placement* last = nullptr;
+    for (Placement& placement : std::span(edit_.placements).subspan(first)) {
+      if (placement.route.size() != route_.size() + 1) continue;
+      if (last != nullptr && (placement.where == "first" || placement.where == "after")) {
+        placement.where = "after";
+        placement.anchor = last->route.back().value;
+        std::ranges::replace(placement.anchor, '\0', ' ');
+      }
+      last = &placement;
+    }
   }
 
   // Copies the stored configuration under `source`, matching nodes by name.
