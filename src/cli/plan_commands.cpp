@@ -72,6 +72,15 @@ int solve_task(const PlanOptions& options, const Console& console) {
   });
 }
 
+// Names and types in a task that binds devices depend on the inventory, and are left to `solve`.
+int check_task(const PlanOptions& options, const Console& console) {
+  sfp::Program program;
+  sfp::parse_file(program, options.file);
+  if (program.bindings.empty()) const sfp::Model model(program);
+  console.result({{"valid", true}}, [&] { return options.file + ": no errors\n"; });
+  return kDone;
+}
+
 int export_task(const PlanOptions& options, const Console& console) {
   return with_model(options, console, [&](const sfp::Model& model) {
     const planner::Pddl pddl = planner::to_pddl(model);
@@ -221,6 +230,9 @@ void add_plan_commands(Command& root) {
       .example("interlock plan solve examples/plans/switch.sfp")
       .example("interlock plan solve --format dot task.sfp | dot -Tsvg > workflow.svg")
       .action(options, solve_task);
+  on_task(plan.subcommand("check", "Look for errors in a task, with no workspace and no search"), *options)
+      .example("interlock plan check examples/plans/upgrade.sfp")
+      .action(options, check_task);
   on_task(plan.subcommand("export", "Write the task as PDDL, for other planners"), *options)
       .required("-o,--output", &options->folder, "The folder for domain.pddl and problem.pddl")
       .example("interlock plan export task.sfp -o pddl")

@@ -101,7 +101,7 @@ std::string to_json(const sfp::Model& model, const Plan& plan, std::string_view 
         model, step, [&](const std::string& name, const std::string& value) { out.key(name).string(value); });
     out.close('}').key("after").open('[');
     for (const std::uint32_t earlier : step.after) out.number(earlier);
-    out.close(']').key("wave").number(step.wave).close('}');
+    out.close(']').key("wave").number(step.wave).key("text").string(describe(model, step)).close('}');
   }
   return out.close(']').close('}').take();
 }
