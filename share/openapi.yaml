@@ -790,6 +790,305 @@ paths:
         "200": {$ref: "#/components/responses/Simulated"}
         default: {$ref: "#/components/responses/Error"}
 
+  /api/v1/tasks/{task}/steps:
+    get:
+      summary: A page of a task's steps, whose size does not grow with the task's
+      x-role: viewer
+      x-confined: true
+      parameters:
+        - {$ref: "#/components/parameters/task"}
+        - {name: from, in: query, schema: {type: integer}, description: "The first step"}
+        - {name: containing, in: query, schema: {type: string}, description: "Only devices and records whose names contain this"}
+      responses:
+        "200":
+          description: Up to 100 steps. Each counts its devices by outcome, and lists 20, those that went wrong first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [steps]
+                properties:
+                  steps: {type: array, items: {type: object, required: [step, role, op, outcomes, device_count, devices, change_count, changes]}}
+                  next: {type: integer, description: "The `from` of the next page"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/overview:
+    get:
+      summary: How many devices have each mark, and the first 20 that have drifted
+      x-role: viewer
+      x-confined: true
+      responses:
+        "200":
+          description: The counts
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [workspace, devices, held, locked, drained, drifted, drift]
+                properties:
+                  workspace: {type: string}
+                  devices: {type: integer}
+                  held: {type: integer}
+                  locked: {type: integer}
+                  drained: {type: integer}
+                  drifted: {type: integer}
+                  drift: {type: array, items: {$ref: "#/components/schemas/Drift"}}
+                  drift_checked: {$ref: "#/components/schemas/Time"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/topology:
+    get:
+      summary: One level of the network, as at most 150 groups or devices and 4,000 edges
+      x-role: viewer
+      x-confined: true
+      parameters:
+        - {name: by, in: query, schema: {type: string}, description: "An attribute to group by before names"}
+        - {name: at, in: query, schema: {type: string}, description: "Open the groups that hold this device"}
+        - {name: depth, in: query, schema: {type: integer}, description: "But only so many"}
+        - {name: pattern, in: query, schema: {type: string}, description: "With `mark`: what each node counts as `matches`"}
+        - {name: mark, in: query, schema: {$ref: "#/components/schemas/Mark"}}
+        - {name: layer, in: query, schema: {type: integer}, description: "Say which edges between devices it uses"}
+        - {name: locate, in: query, schema: {type: string}, description: "A device whose node to give; may be repeated"}
+      responses:
+        "200":
+          description: The map
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [trail, nodes, edges, layers, located]
+                properties:
+                  trail: {type: array, items: {type: object, required: [label, first]}}
+                  nodes: {type: array, items: {type: object, required: [label, first, group, devices, held, locked, drained, drifted]}}
+                  edges: {type: array, items: {type: object, required: [a, z, links]}}
+                  layers: {type: integer, description: "How many routing layers the devices shown have"}
+                  located: {type: array, items: {type: [integer, "null"]}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/paths:
+    get:
+      summary: The way between two routers in each deployed layer or, with none, a shortest over the links
+      x-role: viewer
+      x-confined: true
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: string}}
+        - {name: to, in: query, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Each has `hops` of `device` and `port`, its `layer`, and a `problem` if it stops short
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [paths]
+                properties:
+                  paths: {type: array, items: {type: object, required: [hops]}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/devices:
+    get:
+      summary: The devices that match, in counting order (sw2 before sw10)
+      x-role: viewer
+      x-confined: true
+      parameters:
+        - {name: pattern, in: query, schema: {type: string}}
+        - {name: mark, in: query, schema: {$ref: "#/components/schemas/Mark"}}
+        - {name: after, in: query, schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer}, description: "100 by default"}
+      responses:
+        "200":
+          description: How many, and a page of them
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [count, devices]
+                properties:
+                  count: {type: integer}
+                  devices: {type: array, items: {type: object, required: [name, marks]}}
+                  next: {type: string, description: "The `after` of the next page"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/devices/{device}:
+    get:
+      summary: One device as committed, and who has locked it
+      x-role: viewer
+      x-confined: true
+      parameters:
+        - {$ref: "#/components/parameters/device"}
+      responses:
+        "200":
+          description: The device, with its first 1,000 links and 100 locks
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, attributes, marks, pushed, link_count, links, locks]
+                properties:
+                  name: {type: string}
+                  attributes: {type: object}
+                  marks: {type: array, items: {$ref: "#/components/schemas/Mark"}}
+                  drift: {$ref: "#/components/schemas/Drift"}
+                  unresolved: {type: object}
+                  config: {type: object, description: "RFC 7951"}
+                  pushed: {type: array, items: {type: string}}
+                  link_count: {type: integer}
+                  links: {type: array, items: {type: object, required: [port, peer, peer_port, attributes]}}
+                  locks: {type: array, items: {type: object, required: [task, mode, held]}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/drift/check:
+    post:
+      summary: Compare devices with the store, by default all that the token may see
+      x-role: operator
+      x-confined: true
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                devices: {$ref: "#/components/schemas/Region"}
+      responses:
+        "200":
+          description: How many devices were found each way
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [in_sync, drifted, unreadable]
+                properties:
+                  in_sync: {type: integer}
+                  drifted: {type: integer}
+                  unreadable: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/plans:
+    get:
+      summary: The last 50 plans that were solved since the server started
+      x-role: viewer
+      x-confined: true
+      responses:
+        "200":
+          description: Newest first, without their steps
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [plans]
+                properties:
+                  plans: {type: array, items: {$ref: "#/components/schemas/Plan"}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Observe the network and solve a task, which changes nothing
+      x-role: operator
+      x-confined: true
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [source]
+              properties:
+                source: {type: string, description: "SFp of up to 1 MB, with no #include"}
+                name: {type: string}
+      responses:
+        "200":
+          description: The plan, or what is wrong with the source
+          content:
+            application/json:
+              schema: {oneOf: [{$ref: "#/components/schemas/Plan"}, {$ref: "#/components/schemas/Diagnostics"}]}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/plans/check:
+    post:
+      summary: Look for errors in a task, as `plan check` does
+      x-role: viewer
+      x-confined: true
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [source]
+              properties:
+                source: {type: string}
+      responses:
+        "200":
+          description: None, or the first
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Diagnostics"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/plans/{plan}:
+    get:
+      summary: A plan, and how far it has got
+      x-role: viewer
+      x-confined: true
+      parameters:
+        - {$ref: "#/components/parameters/plan"}
+        - {name: from, in: query, schema: {type: integer}, description: "The id of the first of up to 1,000 steps"}
+      responses:
+        "200":
+          description: The plan
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Plan"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/plans/{plan}/run:
+    post:
+      summary: Approve a plan
+      description: >-
+        It runs once, with the caller's name, role and region, and goes on after the answer. It stops before its first
+        step if the network or the steps now differ, and after any failure.
+      x-role: operator
+      x-confined: true
+      parameters:
+        - {$ref: "#/components/parameters/plan"}
+      responses:
+        "200":
+          description: The plan, which has begun to run
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Plan"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/plans/{plan}/stop:
+    post:
+      summary: Stop a plan. Its running tasks are rolled back, and earlier waves stay
+      x-role: operator
+      x-confined: true
+      parameters:
+        - {$ref: "#/components/parameters/plan"}
+      responses:
+        "200":
+          description: The plan
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Plan"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/p4/cost:
+    post:
+      summary: The cost of a P4 program, as `p4 cost` gives it
+      x-role: viewer
+      x-confined: true
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [files, program]
+              properties:
+                files: {type: object, additionalProperties: {type: string}, description: "By relative path; 4 MB in all"}
+                program: {type: string, description: "The main one among them"}
+                traffic: {type: string, description: "The text of a profile"}
+                target: {type: string, description: "One of Interlock's own"}
+                line_rate: {type: string}
+                clock: {type: string}
+                part: {type: string}
+                by: {enum: [worst, mean]}
+                frame_size: {type: [string, number]}
+                budget: {type: [string, number]}
+                cache_miss: {type: [string, number]}
+      responses:
+        "200":
+          description: The fields in docs/p4-cost.md, or what is wrong with the program
+          content:
+            application/json:
+              schema: {oneOf: [{type: object, required: [best, worst, average, stages, worst_path]}, {$ref: "#/components/schemas/Diagnostics"}]}
+        default: {$ref: "#/components/responses/Error"}
+
   /api/v1/packages:
     post:
       summary: Load and unload packages
@@ -851,6 +1150,7 @@ components:
   parameters:
     task: {name: task, in: path, required: true, schema: {type: integer}}
     device: {name: device, in: path, required: true, schema: {type: string}}
+    plan: {name: plan, in: path, required: true, schema: {type: string}}
     detail: {name: detail, in: query, schema: {enum: [summary, outcomes, steps]}}
   responses:
     Error:
@@ -956,6 +1256,39 @@ components:
         z_port: {type: string}
         index: {type: integer, description: "Tells apart parallel links without port names"}
         attributes: {type: object}
+    Mark: {enum: [held, locked, drained, drifted], description: "A device that a held task has locked is only `held`"}
+    Drift:
+      type: object
+      required: [state]
+      properties:
+        name: {type: string}
+        state: {enum: [drifted, out-of-sync, unknown], description: "As a check found it, or a release left it"}
+        checked: {$ref: "#/components/schemas/Time"}
+        difference: {type: string}
+    Diagnostics:
+      type: object
+      required: [diagnostics]
+      properties:
+        diagnostics: {type: array, items: {type: object, required: [line, column, message]}}
+    Plan:
+      type: object
+      required: [id, name, state, author, created, step_count, steps_done, waves]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        state: {enum: [solved, unsolvable, unknown, running, reached, stopped]}
+        author: {type: string}
+        created: {$ref: "#/components/schemas/Time"}
+        approver: {type: string}
+        step_count: {type: integer}
+        steps_done: {type: integer}
+        waves: {type: integer}
+        source: {type: string}
+        reason: {type: string, description: "Why there is no plan, or why it stopped"}
+        blame: {type: object}
+        obstacle: {type: string, description: "Why a solved plan cannot be run"}
+        steps: {type: array, description: "As `plan solve` gives them, with `task` and `state` once begun"}
+        next: {type: integer}
     Remedy:
       type: object
       properties:

@@ -84,6 +84,18 @@ Json Pushed::to_note(const Mask& mask) const {
   return {{"lines", std::move(lines)}, {"owns", owned.paths}, {"accepted", accepted}};
 }
 
+std::vector<std::string> Pushed::labels_in(const Json& note) {
+  std::vector<std::string> labels;
+  if (!note.contains("lines") || !note.contains("owns")) return labels;
+  for (const Json& item : note["lines"]) {
+    Line line = item.is_string() ? item : item.at("line");
+    if (const std::size_t at = line.find(kSeal); at != Line::npos)
+      line.replace(at, kSeal.size() + kCheckLength, remote::kMask);
+    labels.push_back(label(line));
+  }
+  return labels;
+}
+
 Pushed Pushed::from_note(const Json& note, const std::vector<const Configuration*>& known) {
   Pushed pushed;
   if (!note.contains("lines") || !note.contains("owns")) return pushed;  // None yet, or another driver's.

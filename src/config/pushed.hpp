@@ -36,6 +36,9 @@ struct Pushed {
 
   // A line that held a secret gets it back if one of the `known` configurations has that line.
   static Pushed from_note(const Json& note, const std::vector<const Configuration*>& known);
+
+  // A note's lines for people, with nothing of their secrets.
+  static std::vector<std::string> labels_in(const Json& note);
 };
 
 // Stable from one run to the next. Not for security.

@@ -1,9 +1,12 @@
 #include "engine/audit.hpp"
 
 #include <array>
+#include <ranges>
 
+#include "base/breath.hpp"
 #include "engine/effects.hpp"
 #include "engine/journal_format.hpp"
+#include "engine/journal_skim.hpp"
 #include "engine/summary.hpp"
 #include "region/resource.hpp"
 
@@ -12,6 +15,10 @@ namespace {
 
 using device::Outcome;
 using OnlyDevice = std::optional<std::string_view>;
+
+constexpr std::size_t kStepsToAPage = 100;
+constexpr std::size_t kMostOfAStep = 20;
+constexpr std::size_t kBytesToATurn = 256 << 10;
 
 void write_attempt(JsonWriter& out, const Attempt& attempt) {
   out.open('{')
@@ -31,6 +38,14 @@ bool concerns(const network::Change& change, OnlyDevice device) {
 
 bool concerns(const Attempt& attempt, OnlyDevice device) { return !device || attempt.device == *device; }
 
+void open_step(JsonWriter& out, const Step& step, std::size_t number) {
+  out.open('{').key("step").number(number).key("role").string(journal::name_of(step.role));
+  out.key("op").string(step.op).key("at").string(format_time(step.at));
+  out.key("arguments").raw(to_text(step.arguments));
+  if (!step.by.empty()) out.key("by").string(step.by);
+  if (step.role == Step::Role::undo) out.key("undoes").number(step.undoes + 1);
+}
+
 void write_steps(JsonWriter& out, const Log& log, OnlyDevice device) {
   const auto wanted = [&](const auto& part) { return concerns(part, device); };
   out.open('[');
@@ -39,15 +54,7 @@ void write_steps(JsonWriter& out, const Log& log, OnlyDevice device) {
     ++number;
     if (device && std::ranges::none_of(step.attempts, wanted) && std::ranges::none_of(step.changes, wanted))
       continue;
-    out.open('{').key("step").number(number).key("role").string(journal::name_of(step.role));
-    out.key("op")
-        .string(step.op)
-        .key("at")
-        .string(format_time(step.at))
-        .key("arguments")
-        .raw(to_text(step.arguments));
-    if (!step.by.empty()) out.key("by").string(step.by);
-    if (step.role == Step::Role::undo) out.key("undoes").number(step.undoes + 1);
+    open_step(out, step, number);
     out.key("devices").open('[');
     for (const Attempt& attempt : step.attempts) {
       if (wanted(attempt)) write_attempt(out, attempt);
@@ -59,6 +66,57 @@ void write_steps(JsonWriter& out, const Log& log, OnlyDevice device) {
     out.close(']').close('}');
   }
   out.close(']');
+}
+
+// Writes nothing, and returns false, if the step has no name that contains the text.
+bool write_counted_step(JsonWriter& out, const Step& step, std::size_t number, std::string_view containing,
+                        std::size_t changes_left_out) {
+  std::vector<const Attempt*> attempts;
+  std::vector<const network::Change*> changes;
+  std::map<Outcome, std::size_t> outcomes;
+  for (const Attempt& attempt : step.attempts) {
+    if (attempt.device.find(containing) == std::string::npos) continue;
+    attempts.push_back(&attempt);
+    ++outcomes[attempt.outcome];
+  }
+  for (const network::Change& change : step.changes) {
+    if (change.key.find(containing) != std::string::npos) changes.push_back(&change);
+  }
+  if (!containing.empty() && attempts.empty() && changes.empty()) return false;
+  std::ranges::stable_partition(attempts, &Attempt::went_wrong);
+
+  open_step(out, step, number);
+  out.key("outcomes").open('{');
+  for (const auto& [outcome, count] : outcomes) out.key(name_of(outcome)).number(count);
+  out.close('}').key("device_count").number(attempts.size()).key("devices").open('[');
+  for (const Attempt* attempt : attempts | std::views::take(kMostOfAStep)) write_attempt(out, *attempt);
+  out.close(']').key("change_count").number(changes.size() + changes_left_out).key("changes").open('[');
+  for (const network::Change* change : changes | std::views::take(kMostOfAStep)) write_change(out, *change);
+  out.close(']').close('}');
+  return true;
+}
+
+// Only the journal has what was added.
+bool is_whole(const Log& log) {
+  return std::ranges::none_of(log.steps(), [](const Step& step) {
+    return std::ranges::count(step.changes, network::Change::Kind::add, &network::Change::kind) > 0;
+  });
+}
+
+// As read_log(), but lets other work go on while a large one is decoded.
+Async<> read_log_in_turns(const Core& core, TaskId id, journal::Skimmer& skimmer, Log& log) {
+  std::vector<store::JournalRow> rows = core.store.journal(id);
+  if (const auto open = core.find(id))
+    rows.insert(rows.end(), open->log.unwritten().begin(), open->log.unwritten().end());
+  std::size_t bytes = 0;
+  for (store::JournalRow& row : rows) {
+    bytes += row.entry.size();
+    skimmer.skim(row);
+    log.replay(row);
+    if (bytes < kBytesToATurn) continue;
+    bytes = 0;
+    co_await breath(core.loop);
+  }
 }
 
 void write_lockings(JsonWriter& out, const Log& log) {
@@ -135,6 +193,26 @@ std::string report_task(const Core& core, TaskId id, const Task* known, Detail d
     }
   }
   return out.close('}').take();
+}
+
+Async<std::string> report_steps(const Core& core, TaskId id, std::size_t first, std::string containing) {
+  const std::shared_ptr<const Task> open = core.find(id);
+  if (!open) summary_of(core, id, nullptr);
+  Log stored(id);
+  journal::Skimmer skimmer(containing, kMostOfAStep);
+  const bool in_memory = open && is_whole(open->log);
+  if (!in_memory) co_await read_log_in_turns(core, id, skimmer, stored);
+  const std::deque<Step>& steps = (in_memory ? open->log : stored).steps();
+
+  JsonWriter out;
+  out.open('{').key("steps").open('[');
+  std::size_t number = std::max<std::size_t>(first, 1);
+  for (std::size_t written = 0; number <= steps.size() && written < kStepsToAPage; ++number)
+    written +=
+        write_counted_step(out, steps[number - 1], number, containing, skimmer.left_out(number - 1)) ? 1 : 0;
+  out.close(']');
+  if (number <= steps.size()) out.key("next").number(number);
+  co_return out.close('}').take();
 }
 
 std::string report_history(const Core& core, std::string_view device) {

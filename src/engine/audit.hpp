@@ -14,6 +14,10 @@ std::string report_task(const Core& core, TaskId id, const Task* known, Detail d
 // the device.
 std::string report_history(const Core& core, std::string_view device);
 
+// {"steps", "next"}: a page of steps from the number `first` on. Each counts its devices by outcome, and
+// lists a few, those that went wrong first. Only devices and records whose names contain `containing` count.
+Async<std::string> report_steps(const Core& core, TaskId id, std::size_t first, std::string containing);
+
 // The stored log of a task, ended or not.
 Log read_log(const Core& core, TaskId id, const Task* known);
 

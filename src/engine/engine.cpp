@@ -131,7 +131,8 @@ Async<std::string> Engine::release(TaskId id, Remedy remedy, Caller caller) {
   co_return report_task(*core_, id, task.get(), Detail::summary);
 }
 
-Async<std::string> Engine::read_devices(Selector selector, Invocation invocation, Caller caller) {
+Async<std::string> Engine::read_devices(Selector selector, Invocation invocation, Caller caller,
+                                        ReplyHook seen) {
   device::Job job = {.function = caller.library->function(invocation.function),
                      .arguments = std::move(invocation.arguments),
                      .library = caller.library,
@@ -150,6 +151,7 @@ Async<std::string> Engine::read_devices(Selector selector, Invocation invocation
     if (fan_out.driver(index).needs_links()) call.links = describe_links(view, call.device);
   };
   const FanOut::Take take = [&](std::size_t index, device::Reply& reply) {
+    if (seen) seen(devices[index], reply);
     out.open('{').key("name").string(devices[index]).key("outcome").string(name_of(reply.outcome));
     out.key("output").string(reply.output).key("message").string(reply.message).close('}');
     return true;
@@ -182,6 +184,17 @@ std::string Engine::report_history(std::string_view device) const {
 }
 
 Json Engine::report_locks() const { return core_->locks.report(); }
+
+void Engine::visit_locks(const std::function<void(const Holding&)>& visit) const {
+  core_->locks.visit_holders([&](TaskId id, Mode mode, std::span<const region::NameId> devices) {
+    const std::shared_ptr<Task> task = core_->find(id);
+    visit({id, mode, task && task->state == State::held, devices});
+  });
+}
+
+Async<std::string> Engine::report_steps(TaskId id, std::size_t first, std::string containing) const {
+  return engine::report_steps(*core_, id, first, std::move(containing));
+}
 
 const Caller* Engine::caller_of(TaskId id) const {
   const std::shared_ptr<Task> task = core_->find(id);

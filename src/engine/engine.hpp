@@ -12,6 +12,17 @@
 
 namespace interlock::engine {
 
+// A lock that a task has.
+struct Holding {
+  TaskId task;
+  Mode mode;
+  bool held;  // The task waits for a person.
+  std::span<const region::NameId> devices;
+};
+
+// Sees what a device answered to a function that only reads.
+using ReplyHook = std::function<void(const std::string& device, const device::Reply&)>;
+
 // Runs every change to one network: it locks, journals, acts, and then commits or holds a way back.
 //
 // It lives on the loop's thread and never blocks it for long. Nothing in it reads a clock or touches a disk
@@ -61,7 +72,8 @@ class Engine {
 
   // Runs a function that only reads, outside any task and with no lock: {"devices": [{"name", "outcome",
   // ...}]}.
-  Async<std::string> read_devices(Selector selector, Invocation invocation, Caller caller);
+  Async<std::string> read_devices(Selector selector, Invocation invocation, Caller caller,
+                                  ReplyHook seen = nullptr);
 
   std::string report(TaskId id, Detail detail) const;
 
@@ -72,6 +84,10 @@ class Engine {
 
   std::string report_history(std::string_view device) const;
   Json report_locks() const;
+  void visit_locks(const std::function<void(const Holding&)>& visit) const;
+
+  // A page of a task's steps, each with counts and just a few of its devices: see engine/audit.hpp.
+  Async<std::string> report_steps(TaskId id, std::size_t first, std::string containing) const;
 
   // Who began a task that is waiting, running or held. Null for any other.
   const Caller* caller_of(TaskId id) const;

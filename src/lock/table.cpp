@@ -270,6 +270,14 @@ std::vector<TaskId> Table::blockers(TaskId id) const {
 
 std::size_t Table::region_count() const { return body_->graph.scopes().size(); }
 
+void Table::visit_holders(const HolderVisitor& visit) const {
+  for (const auto& [made, scope] : body_->graph.scopes()) {
+    for (const Mode mode : {Mode::exclusive, Mode::shared}) {
+      for (const auto& [asked, holder] : scope.holders[mode]) visit(holder.task->id, mode, scope.devices);
+    }
+  }
+}
+
 Json Table::report() const { return describe(body_->graph.scopes(), *this); }
 
 }  // namespace interlock::lock

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -87,6 +88,10 @@ class Table {
 
   // Whom the task's request waits for: the holders in its way or, if none, the waiters that it may not pass.
   std::vector<TaskId> blockers(TaskId id) const;
+
+  // Calls `visit` for each claim that is granted, with the devices that it covers now.
+  using HolderVisitor = std::function<void(TaskId, Mode, std::span<const region::NameId>)>;
+  void visit_holders(const HolderVisitor& visit) const;
 
   // How many distinct regions are held or waited for.
   std::size_t region_count() const;

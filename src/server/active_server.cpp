@@ -53,6 +53,8 @@ void ActiveServer::start() {
     if (cluster::has_unpublished_files(services_.workspace, team_->version().digest))
       log_warning("this workspace's files are not the published ones, which count; see `interlock publish`");
   }
+  start_fleet_watch(services_);
+  start_plans(services_);
   start_services(services_);
 }
 

@@ -12,6 +12,9 @@ Router all_routes() {
   add_work_routes(router);
   add_task_routes(router);
   add_inventory_routes(router);
+  add_fleet_routes(router);
+  add_plan_routes(router);
+  add_p4_routes(router);
   add_import_routes(router);
   add_config_routes(router);
   add_service_routes(router);

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "server/active_server.hpp"
+#include "server/children.hpp"
 #include "server/daemon.hpp"
 #include "server/log.hpp"
 #include "server/service_routes.hpp"
@@ -105,6 +106,7 @@ class Server {
   void shut_down() {
     stopping_ = true;
     cluster::forbid_restarts();
+    if (active_) active_->services().children->stop_all();
     http_->close_listeners();
     check_life();
   }

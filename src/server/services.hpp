@@ -16,9 +16,12 @@ class Leadership;
 namespace interlock::server {
 
 class Api;
+class Children;
 class DriverRegistry;
 class ServiceHost;
+struct FleetWatch;
 struct LoadedRules;
+struct Proposals;
 
 // What routes work with.
 struct Services {
@@ -59,19 +62,32 @@ struct Services {
   std::shared_ptr<const device::Library> last_library;
   std::shared_ptr<LoadedRules> rules;
   std::shared_ptr<ServiceHost> service_host;
+  std::shared_ptr<FleetWatch> fleet;
+  std::shared_ptr<Children> children;
+  std::shared_ptr<Proposals> proposals;
 };
 
 // Gives the engine the workspace's rules/*.sfp as they are now. Throws an `input` error if they are faulty.
 void refresh_rules(Services& services);
 
-// Called once, when the engine has recovered and before any request.
+// Call with each device's answer to a function. What checks for drift found is kept until the next, or a
+// sync.
+void note_drift(Services& services, std::string_view function, const std::string& device,
+                device::Outcome outcome, const std::string& output);
+
+// Each is called once, when the engine has recovered and before any request.
+void start_fleet_watch(Services& services);
+void start_plans(Services& services);
 void start_services(Services& services);
 
 // Each declares a group of routes, and is defined in the file of its name.
 void add_config_routes(Router& router);
+void add_fleet_routes(Router& router);
 void add_import_routes(Router& router);
 void add_inventory_routes(Router& router);
+void add_p4_routes(Router& router);
 void add_page_routes(Router& router);
+void add_plan_routes(Router& router);
 void add_rule_routes(Router& router);
 void add_service_routes(Router& router);
 void add_sim_routes(Router& router);

@@ -133,6 +133,12 @@ Async<std::string> show_task(Services& services, Request& request) {
   co_return services.engine.report(request.task(), request.detail(Detail::summary));
 }
 
+Async<std::string> show_steps(Services& services, Request& request) {
+  services.require_visible(request, request.task());
+  return services.engine.report_steps(request.task(), request.number("from").value_or(1),
+                                      request.parameter("containing").value_or(""));
+}
+
 Async<std::string> renew_task(Services& services, Request& request) {
   services.require_own(request);
   services.engine.renew(request.task());
@@ -183,6 +189,7 @@ void add_task_routes(Router& router) {
   router.post("/tasks", Role::operator_, begin_task, Reach::checked);
   router.get("/tasks", Role::viewer, list_tasks, Reach::checked);
   router.get("/tasks/{}", Role::viewer, show_task, Reach::checked);
+  router.get("/tasks/{}/steps", Role::viewer, show_steps, Reach::checked);
   router.post("/tasks/{}/renew", Role::operator_, renew_task, Reach::checked);
   router.post("/tasks/{}/commit", Role::operator_, commit_task, Reach::checked);
   router.post("/tasks/{}/abort", Role::operator_, abort_task, Reach::checked);

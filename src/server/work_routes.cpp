@@ -148,6 +148,11 @@ Async<std::string> apply_function(Services& services, Request& request) {
   request.principal->check_invocation(invocation);
   const Transaction::Applied applied = co_await transaction.apply(area_in(fields), std::move(invocation));
 
+  if (!transaction.options().dry_run) {
+    for (const engine::Attempt& attempt : applied.step->attempts)
+      note_drift(services, applied.step->op, attempt.device, attempt.outcome, attempt.output);
+  }
+
   const bool writes = rollback::writes_device(applied.step->kind);
   JsonWriter out;
   out.open('{').key("results").open('{');
@@ -168,8 +173,12 @@ Async<std::string> read_devices(Services& services, Request& request) {
   const Json fields = request.take_json();
   engine::Invocation invocation = read_invocation(fields);
   request.principal->check_invocation(invocation);
+  const auto seen = [&services, function = invocation.function](const std::string& device,
+                                                                const device::Reply& reply) {
+    note_drift(services, function, device, reply.outcome, reply.output);
+  };
   return services.engine.read_devices(read_selector(fields.at("devices")), std::move(invocation),
-                                      services.caller(request, fields));
+                                      services.caller(request, fields), seen);
 }
 
 }  // namespace

@@ -53,8 +53,10 @@ def test_every_route_with_every_kind_of_token(team):
     west = team.workspace.run("Network('west1').set('mtu', 1)")["id"]
     # These say nothing of any one device or task.
     harmless = ("/status", "/openapi.json", "/routes", "/events", "/whoami", "/sign-in-codes", "/sign-out")
+    # These answer with what lies within the region; test_dashboard_routes.py has more.
+    narrowed = ("/overview", "/topology", "/paths", "/devices", "/p4/cost")
 
-    for method, path, operation in sorted(OPERATIONS, key=lambda entry: entry[1].endswith("/stop")):
+    for method, path, operation in sorted(OPERATIONS, key=lambda entry: entry[1] == "/api/v1/stop"):
         needed = ROLES.index(operation["x-role"])
         case = f"{method} {path}"
         if needed == 0:
@@ -67,6 +69,8 @@ def test_every_route_with_every_kind_of_token(team):
         assert "hidden-site" not in text, case
         if case == "GET /api/v1/tasks":
             assert text == '{"tasks":[]}'
+        elif path.startswith("/api/v1/plans") or path.endswith(narrowed):
+            assert status != 200 or "west1" not in text, case
         elif not path.endswith(harmless):
             assert status == 403, f"{case}: {text}"
 

@@ -1,0 +1,1 @@
+interlock_library(atlas interlock::config interlock::network interlock::rollout)

@@ -1,0 +1,1 @@
+interlock_test(atlas interlock::atlas)
