@@ -4,12 +4,14 @@ BUILD := build/$(PRESET)
 PYTHON := /usr/bin/python3
 CXX_FOLDERS := src include tests fuzz bench examples
 CXX_FILES = $(shell find $(CXX_FOLDERS) -name '*.[ch]pp')
+DASHBOARD := $(BUILD)/share/interlock/web/index.html
+NODE_MODULES := web/node_modules/.package-lock.json
 
 export INTERLOCK := $(abspath $(BUILD)/bin/interlock)
 
 .PHONY: build demo test package test-packages bench fuzz lint format clean
 
-build:
+build: $(DASHBOARD)
 	@tools/install-packages build
 	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
 	cmake --build $(BUILD) --target interlock
@@ -18,12 +20,13 @@ build:
 demo: build
 	@examples/demo/run.sh
 
-test:
+test: $(DASHBOARD)
 	@tools/install-packages test
 	cmake --preset $(PRESET) -DINTERLOCK_TESTS=ON
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
 	$(PYTHON) -m pytest
+	npm --prefix web test
 
 # The wheel is built from a copy, since setuptools writes beside its sources.
 PACKAGES := $(abspath build/packages)
@@ -52,15 +55,28 @@ fuzz: build
 	@tools/install-packages fuzz
 	$(MAKE) -f fuzz/fuzz.mk
 
-lint:
+lint: $(NODE_MODULES)
 	@tools/install-packages lint
 	@echo clang-format; clang-format-19 --dry-run --Werror $(CXX_FILES)
+	npm --prefix web run lint
 	$(PYTHON) -m flake8
 	$(PYTHON) -m mypy python/interlock tools fuzz bench/*.py
 	$(PYTHON) tools/tidy.py $(filter-out fuzz,$(CXX_FOLDERS))
 
-format:
+format: $(NODE_MODULES)
+	@npm --prefix web run --silent format
 	@clang-format-19 -i $(CXX_FILES)
 
 clean:
-	rm -rf build
+	rm -rf build web/node_modules
+
+$(NODE_MODULES): web/package.json web/package-lock.json
+	@tools/install-packages build
+	npm --prefix web ci
+
+# Folders are among the sources, so that removing a file counts as a change.
+build/web/index.html: $(NODE_MODULES) web/index.html web/vite.config.ts $(shell find web/src web/public examples/p4)
+	npm --prefix web run build
+
+$(DASHBOARD): build/web/index.html
+	rm -rf $(@D) && mkdir -p $(@D) && cp -R build/web/. $(@D)
