@@ -78,11 +78,34 @@ std::vector<Task*> Scheduler::candidates(Policy policy) {
     Task* waiter = find_waiter(id);
     if (waiter == nullptr || !std::exchange(waiter->request->awake, false)) continue;
     follow(*waiter);
+    if (sleep_behind_twin(*waiter)) continue;
     // Weighing a task that holds locks takes a search, which is wasted if it is blocked.
     if (waiter->holds.empty() || !sleep_if_blocked(*waiter)) woken.push_back(waiter);
   }
   sort_by_policy(woken, policy, durations_);
   return woken;
+}
+
+// A waiter cannot start before an earlier one that is like it and wants to write the same. So a long queue
+// for one region wakes one at a time.
+bool Scheduler::sleep_behind_twin(Task& waiter) {
+  constexpr int kMostLookedAt = 16;
+  const Request& request = *waiter.request;
+  const auto contested = std::ranges::find_if(request.wants, [](const Want& want) {
+    return want.mode == Mode::exclusive && (!want.scope->devices.empty() || !want.scope->absent.empty());
+  });
+  if (contested == request.wants.end() || !waiter.holds.empty() || request.may_pass) return false;
+  const Roster::Entries& queue = contested->scope->waiters[Mode::exclusive];
+  auto entry = std::make_reverse_iterator(queue.find(request.serial));
+  for (int looked = 0; entry != queue.rend() && looked < kMostLookedAt; ++entry, ++looked) {
+    Task& twin = *entry->second.task;
+    if (twin.holds.empty() && twin.request->wants == request.wants && twin.urgent() == waiter.urgent() &&
+        twin.applicant.name == waiter.applicant.name && twin.applicant.since <= waiter.applicant.since) {
+      sleep_on(twin, waiter, std::nullopt);
+      return true;
+    }
+  }
+  return false;
 }
 
 // Those that wake together mostly end up behind one task, so the last one found is tried first.

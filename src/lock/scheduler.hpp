@@ -42,6 +42,7 @@ class Scheduler {
   void lend_urgency();
   void follow(Task& waiter);
   void update_guard(Task& waiter);
+  bool sleep_behind_twin(Task& waiter);
   bool sleep_if_blocked(Task& waiter);
   void sleep_on(Task& obstacle, Task& waiter, std::optional<Time> until);
   void set_alarm(Task& waiter, std::optional<Time> alarm);

@@ -190,6 +190,7 @@ void Table::grant(TaskId id, std::vector<Claim> claims, Time now) {
   for (const Want& want : body_->wants_for(task, std::exchange(claims, {}))) {
     body_->add_hold(task, *want.scope, {want.mode, serial, now});
   }
+  if (task.request) body_->scheduler.wake(task);  // It may now outrank those ahead of it.
   body_->settle(now);
   body_->break_cycles(task, now);
 }

@@ -12,6 +12,8 @@ namespace interlock::lock {
 struct Want {
   Scope* scope = nullptr;
   Mode mode = Mode::shared;
+
+  bool operator==(const Want&) const = default;
 };
 
 struct Request {

@@ -117,5 +117,18 @@ TEST_F(Scheduling, ReadersThatOutlastTheirUsualDurationCannotStarveAWriter) {
   EXPECT_EQ(leave(reader), "2 granted");
 }
 
+TEST_F(LockTest, AQueueOfLikeWritersKeepsItsOrderAsSomeLeaveOrGrow) {
+  EXPECT_EQ(ask(1, writes("a1")), "1 granted");
+  for (const TaskId task : {3, 4, 2, 5, 6}) EXPECT_EQ(ask(task, writes("a1")), "");
+  EXPECT_EQ(leave(3), "");
+  EXPECT_EQ(leave(1), "2 granted");
+  EXPECT_EQ(leave(2), "4 granted");
+  // The last comes to hold what an urgent task needs.
+  table.grant(6, {writes("b1")}, now);
+  enter(7, "task", true);
+  EXPECT_EQ(ask(7, writes("b1")), "");
+  EXPECT_EQ(leave(4), "6 granted");
+}
+
 }  // namespace
 }  // namespace interlock::lock
