@@ -55,24 +55,33 @@ std::string hundred_rules() {
   return text;
 }
 
-// The first judgement, which reads the whole inventory, is reported apart.
+// The first judgement, which reads the whole inventory, is reported apart, with the longest part of it for
+// which a server would answer nobody.
 void judge_a_drain(benchmark::State& state, const std::string& rules) {
   auto program = std::make_unique<sfp::Program>();
   sfp::parse_text(*program, "bench.sfp", "constraint global {" + rules + "}");
   Rulebook book(std::move(program), fleet());
   const network::Draft before(fleet());
   int pod = 0;
+  std::clock_t longest = 0;
   const auto judge = [&] {
     const std::string name = device_name(pod = (pod + 7) % kPods, 1);
     Record drained = *before.device(name);
     drained.attributes.set("drained", "true");
     network::Draft after(fleet());
     after.put(Subject::device, name, std::move(drained));
-    if (const auto breach = book.judge(before, after, {})) state.SkipWithError(breach->c_str());
+    for (bool ready = false; !ready;) {
+      const std::clock_t began = std::clock();
+      ready = book.prepare(before, after);
+      if (const auto breach = ready ? book.judge(before, after, {}) : std::nullopt)
+        state.SkipWithError(breach->c_str());
+      longest = std::max(longest, std::clock() - began);
+    }
   };
   const std::clock_t start = std::clock();
   judge();
   state.counters["first_s"] = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  state.counters["longest_pause_s"] = static_cast<double>(longest) / CLOCKS_PER_SEC;
   for ([[maybe_unused]] auto _ : state) judge();
 }
 

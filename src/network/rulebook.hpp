@@ -30,6 +30,10 @@ class Rulebook {
   virtual std::optional<std::string> judge(const Draft& before, const Draft& after,
                                            std::span<const Doubt> doubts) = 0;
 
+  // Does a short part of the reading that judging this move would first need. True if none was left, so a
+  // caller that must stay responsive calls it until then.
+  virtual bool prepare(const Draft& /*before*/, const Draft& /*after*/) { return true; }
+
   // Called just before `writes` move into the inventory, which changes in no other way.
   virtual void will_commit(const Draft& writes) = 0;
 };

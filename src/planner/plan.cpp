@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "base/error.hpp"
+#include "planner/ratchet.hpp"
 #include "planner/recovery.hpp"
 #include "planner/task.hpp"
 
@@ -76,6 +77,20 @@ Answer answer(const Problem& problem, const Options& options, Deadline& deadline
   return options.recover ? solve_from_broken(problem, deadline) : broken;
 }
 
+// For a task that has no plan under strict caution. The steps are checked in one order, so they must keep to
+// it.
+Plan try_leniently(const sfp::Model& model, const Options& options, std::size_t width, Deadline& deadline) {
+  const Task task(model, width, deadline, Task::Caution::lenient);
+  const Answer found = answer(task.problem, options, deadline);
+  if (const auto* refutation = std::get_if<Refutation>(&found)) return blame(task, *refutation);
+  Schedule chain = {std::get<Schedule>(found).moves};
+  if (worsens_a_topology(task, chain.moves, deadline))
+    throw GaveUp{"the steps that were found would make a broken rule on the topology worse"};
+  for (std::uint32_t step = 0; step < chain.moves.size(); ++step)
+    chain.after.push_back(std::vector<std::uint32_t>(step == 0 ? 0 : 1, step - 1));
+  return workflow(task, chain);
+}
+
 // Nothing if the task is too large to take whole at first, or if its shortlists give no plan.
 std::optional<Plan> try_width(const sfp::Model& model, const Options& options, std::size_t width,
                               Deadline& deadline) {
@@ -86,11 +101,12 @@ std::optional<Plan> try_width(const sfp::Model& model, const Options& options, s
     if (!task.candidates.complete) deadline.allow(kShortlistWork);
     const Answer found = answer(task.problem, options, deadline);
     if (const auto* schedule = std::get_if<Schedule>(&found)) return workflow(task, *schedule);
-    if (task.candidates.complete) return blame(task, std::get<Refutation>(found));
+    if (!task.candidates.complete) return std::nullopt;
+    if (!task.broken_topologies.empty()) return try_leniently(model, options, width, deadline);
+    return blame(task, std::get<Refutation>(found));
   } catch (const Overrun&) {
     return std::nullopt;
   }
-  return std::nullopt;
 }
 
 Plan solve_here(const sfp::Model& model, const Options& options) {

@@ -155,4 +155,28 @@ void forbid_worsening(Task& task, const std::vector<sfp::Clause>& broken, Deadli
   add_guards(task, guards);
 }
 
+bool worsens_a_topology(const Task& task, std::span<const Move> moves, Deadline& deadline) {
+  const Formula& formula = task.problem.formula;
+  return std::ranges::any_of(task.broken_topologies, [&](const sfp::Clause& clause) {
+    auto state = task.problem.initial;
+    const auto is_true = [&](Node atom) {
+      return (state[formula.variable_of(sfp::fact_of(atom))] == sfp::fact_of(atom)) != sfp::is_denial(atom);
+    };
+    const auto lacking = [&] {
+      deadline.spend(clause.inputs.size());
+      if (formula.evaluate(clause.excuse, is_true)) return std::vector<Topology::Shortfall>();
+      Topology::Signals signals;
+      for (const Node input : clause.inputs) signals.push_back(formula.evaluate(input, is_true));
+      return clause.topology->shortfalls(signals);
+    };
+    std::vector<Topology::Shortfall> before = lacking();
+    return std::ranges::any_of(moves, [&](Move move) {
+      for (const Fact fact : task.problem.effects[move]) state[formula.variable_of(fact)] = fact;
+      std::vector<Topology::Shortfall> worse = lacking();
+      clause.topology->keep_worse(worse, std::exchange(before, worse));
+      return !worse.empty();
+    });
+  });
+}
+
 }  // namespace interlock::planner

@@ -125,13 +125,20 @@ class MoveMaker {
 };
 
 void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp::Constraint>& constraints,
-                      std::vector<Node>& out, std::vector<sfp::Clause>& broken_rules, Deadline& deadline) {
+                      std::vector<Node>& out, std::vector<sfp::Clause>& broken_rules, Task::Caution caution,
+                      Deadline& deadline) {
   const Formula& formula = task.problem.formula;
   for (const sfp::Constraint& constraint : constraints) {
     grounder.for_each_clause(constraint.statement, [&](const sfp::Clause& clause) {
       const Node whole = grounder.condition(clause);
       if (whole == sfp::kTrue) return;
-      if (constraint.is_rule && !task.problem.holds_initially(whole)) broken_rules.push_back(clause);
+      if (constraint.is_rule && !task.problem.holds_initially(whole)) {
+        broken_rules.push_back(clause);
+        // Other devices may come to be cut off, so long as no more are.
+        if (clause.topology && clause.topology->demand() == sfp::Topology::Demand::mutual &&
+            caution == Task::Caution::lenient)
+          return;
+      }
       const Object subject = clause.subjects.empty() ? sfp::Model::kTop : clause.subjects.back();
       const std::span<const Node> parts =
           formula.is_conjunction(whole) ? formula.inputs(whole) : std::span(&whole, 1);
@@ -148,7 +155,7 @@ void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp
 
 }  // namespace
 
-Task::Task(const sfp::Model& model, std::size_t width, Deadline& deadline)
+Task::Task(const sfp::Model& model, std::size_t width, Deadline& deadline, Caution caution)
     : model(model), world(model, deadline), candidates(find_candidates(model, world, width, deadline)) {
   attributes = world.add_variables(problem);
   sfp::Grounder grounder(model.program(), world, problem.formula);
@@ -156,9 +163,13 @@ Task::Task(const sfp::Model& model, std::size_t width, Deadline& deadline)
   MoveMaker(*this, grounder, deadline).run();
   grounder.bindings = {sfp::Model::kTop};
   std::vector<sfp::Clause> broken_rules;
-  add_requirements(*this, grounder, model.program().goals, problem.goals, broken_rules, deadline);
+  add_requirements(*this, grounder, model.program().goals, problem.goals, broken_rules, caution, deadline);
   grounder.style = Style::conditions;
-  add_requirements(*this, grounder, model.program().globals, problem.constraints, broken_rules, deadline);
+  add_requirements(*this, grounder, model.program().globals, problem.constraints, broken_rules, caution,
+                   deadline);
+  const auto is_topological = [](const sfp::Clause& clause) { return clause.topology != nullptr; };
+  std::ranges::copy_if(broken_rules, std::back_inserter(broken_topologies), is_topological);
+  if (caution == Caution::lenient) std::erase_if(broken_rules, is_topological);
   if (!broken_rules.empty()) forbid_worsening(*this, broken_rules, deadline);
 }
 

@@ -149,6 +149,23 @@ std::optional<std::string> Rulebook::judge(const network::Draft& before, const n
   return std::nullopt;
 }
 
+bool Rulebook::prepare(const network::Draft& before, const network::Draft& after) {
+  // Staging a larger move again for each rule would cost more than the tallies do.
+  constexpr std::size_t kLargestMove = 10'000;
+  const auto lacks_tallies = [](const Rule& rule) {
+    return std::ranges::any_of(rule.local_sets,
+                               [](const Rule::LocalSet& local) { return local.counted && !local.tallies; });
+  };
+  if (after.writes(Subject::device).size() + after.writes(Subject::link).size() > kLargestMove ||
+      std::ranges::none_of(rules_, lacks_tallies))
+    return true;
+  world_.stage(before, after, {});
+  return std::ranges::none_of(rules_, [&](Rule& rule) {
+    return lacks_tallies(rule) && world_.moves_any(rule.attributes) && take_samples(rule) &&
+           !lacks_tallies(rule);
+  });
+}
+
 void Rulebook::update(Rule& rule) {
   for (Rule::LocalSet& local : rule.local_sets) {
     if (!local.tallies) continue;

@@ -35,6 +35,7 @@ class Rulebook : public network::Rulebook {
 
   std::optional<std::string> judge(const network::Draft& before, const network::Draft& after,
                                    std::span<const network::Doubt> doubts) override;
+  bool prepare(const network::Draft& before, const network::Draft& after) override;
   void will_commit(const network::Draft& writes) override;
 
   // How each rule stands in the committed state.

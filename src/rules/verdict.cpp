@@ -28,17 +28,6 @@ std::vector<Topology::Shortfall> shortfalls(const InventoryWorld& world, const T
   return topology.shortfalls(signals);
 }
 
-// Keeps the sources that have less than they had. Among mutually connected devices no side of a cut is the
-// wrong one, so there it is their number that must grow.
-void keep_worse(const Topology& topology, std::vector<Topology::Shortfall>& after,
-                const std::vector<Topology::Shortfall>& before) {
-  if (topology.demand() == Topology::Demand::mutual && after.size() <= before.size()) after.clear();
-  std::erase_if(after, [&](const Topology::Shortfall& now) {
-    const auto was = std::ranges::lower_bound(before, now.device, {}, &Topology::Shortfall::device);
-    return was != before.end() && was->device == now.device && was->has <= now.has + 1e-6;
-  });
-}
-
 // The count at its worst, and the members that make it so, those of the move first.
 std::string describe_count(const InventoryWorld& world, const sfp::Clause& clause) {
   sfp::Tally tally = clause.others;
@@ -85,7 +74,7 @@ std::optional<std::string> find_breach(const InventoryWorld& world, const Topolo
     return std::nullopt;
   std::vector<Topology::Shortfall> lacking = shortfalls(world, topology, base, patch, kWorstAfter);
   if (worse_only && !lacking.empty())
-    keep_worse(topology, lacking, shortfalls(world, topology, base, patch, kBestBefore));
+    topology.keep_worse(lacking, shortfalls(world, topology, base, patch, kBestBefore));
   if (lacking.empty()) return std::nullopt;
 
   std::vector<std::string> witnesses;

@@ -85,6 +85,15 @@ Node Grounder::relate(const Reading& left, Relation relation, const Reading& rig
 }
 
 Node Grounder::relate(const Term& left, Relation relation, const Term& right) {
+  // A bound that is written as a number is no version, however the inventory spells the value.
+  Values& values = program_.values;
+  if (relation >= Relation::less && relation <= Relation::at_least &&
+      values.kind(right.literal) == Kind::number) {
+    const auto within = [&](Value value) {
+      return constant(values.related(values.as_number(value), relation, right.literal));
+    };
+    return follow(start(left), left.path, [&](const Reading& reading) { return split(reading, within); });
+  }
   return follow(start(left), left.path, [&](const Reading& a) {
     return follow(start(right), right.path, [&](const Reading& b) { return relate(a, relation, b); });
   });

@@ -16,7 +16,36 @@ Statement at_least(std::size_t count, std::vector<Statement> parts) {
           .parts = std::move(parts)};
 }
 
+// A count with `by` holds in every group, so its opposite is no count.
+bool is_plain_count(const Statement& statement) {
+  return statement.form == Statement::Form::count && !statement.sets[0].by;
+}
+
+bool leads_to_count(const Statement& statement) {
+  return is_plain_count(statement) ||
+         (statement.form != Statement::Form::for_all && std::ranges::any_of(statement.parts, leads_to_count));
+}
+
+Relation opposite_of(Relation relation) {
+  using enum Relation;
+  constexpr std::array kOpposites = {unequal, equal, at_least, greater, at_most, less};
+  return kOpposites.at(static_cast<std::size_t>(relation));
+}
+
+// The negation goes inwards as far as each count, which so keeps a bound that it can be nearer to or further
+// from.
 Statement negated(Statement statement) {
+  if (statement.form == Statement::Form::negation && leads_to_count(statement))
+    return std::move(statement.parts[0]);
+  if (is_plain_count(statement)) {
+    statement.relation = opposite_of(statement.relation);
+    return statement;
+  }
+  if (leads_to_count(statement)) {
+    statement.bound = std::max<std::int64_t>(0, std::ssize(statement.parts) - statement.bound + 1);
+    for (Statement& part : statement.parts) part = negated(std::move(part));
+    return statement;
+  }
   Statement negation = {.place = statement.place, .form = Statement::Form::negation};
   negation.parts.push_back(std::move(statement));
   return negation;

@@ -42,6 +42,14 @@ std::vector<Topology::Shortfall> Topology::shortfalls(const Signals& signals, st
                                                                : underserved(signals, most);
 }
 
+void Topology::keep_worse(std::vector<Shortfall>& after, const std::vector<Shortfall>& before) const {
+  if (demand_ == Demand::mutual && after.size() <= before.size()) after.clear();
+  std::erase_if(after, [&](const Shortfall& now) {
+    const auto was = std::ranges::lower_bound(before, now.device, {}, &Shortfall::device);
+    return was != before.end() && was->device == now.device && was->has <= now.has + 1e-6;
+  });
+}
+
 // Numbers the connected sets of devices that are up. For `reach`, only those with a target.
 std::vector<std::uint32_t> Topology::label_islands(const Signals& signals) const {
   std::vector<std::uint32_t> islands(wiring_->devices.size(), kNoIsland);

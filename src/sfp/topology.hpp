@@ -60,6 +60,10 @@ class Topology {
   std::vector<Shortfall> shortfalls(const Signals& signals, std::size_t most = SIZE_MAX) const;
   bool holds(const Signals& signals) const { return shortfalls(signals, 1).empty(); }
 
+  // Keeps the sources that have less than they had. Among mutually connected devices no side of a cut is the
+  // wrong one, so there it is their number that must grow.
+  void keep_worse(std::vector<Shortfall>& after, const std::vector<Shortfall>& before) const;
+
  private:
   std::vector<Shortfall> unconnected(const Signals& signals, std::size_t most) const;
   std::vector<Shortfall> underserved(const Signals& signals, std::size_t most) const;

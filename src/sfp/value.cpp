@@ -1,5 +1,7 @@
 #include "sfp/value.hpp"
 
+#include <charconv>
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -52,6 +54,15 @@ Value Values::from_text(std::string_view text) { return from_json(quote(text)); 
 Value Values::member(Value mapping, std::string_view name) {
   if (is_object(mapping) || json(mapping)[0] != '{') return Value::undefined;
   return from_json(network::Attributes::from_text(json(mapping)).find(name).value_or("null"));
+}
+
+Value Values::as_number(Value value) {
+  if (kind(value) != Kind::text) return value;
+  const std::string& spelling = text(value);
+  const char* const end = spelling.data() + spelling.size();
+  double spelt = 0;
+  const auto [stop, error] = std::from_chars(spelling.data(), end, spelt, std::chars_format::fixed);
+  return error == std::errc() && stop == end && std::isfinite(spelt) ? from_json(to_text(spelt)) : value;
 }
 
 bool Values::contains(Value list, Value item) const {

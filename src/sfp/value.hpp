@@ -51,6 +51,9 @@ class Values {
   // A member of a mapping, which is null where it is unset. Undefined for anything but a mapping.
   Value member(Value mapping, std::string_view name);
 
+  // The number that a text such as "0.50" spells. Otherwise the value itself.
+  Value as_number(Value value);
+
   // False if either is undefined. Texts are ordered as versions are: "9.2" is less than "9.10".
   bool related(Value a, Relation relation, Value b) const;
 

@@ -86,6 +86,16 @@ const std::vector<Case> kCases = {
      [](const Network& net) {
        return Shortfalls{{0, 2 - std::ranges::count_if(std::span(net).subspan(3, 3), is_up)}};
      }},
+    {R"(not count (d in devices "d[345]" where $d.drained false) < 3)",
+     [](const Network& net) {
+       return Shortfalls{{0, 3 - std::ranges::count_if(std::span(net).subspan(3, 3), is_up)}};
+     }},
+    {R"(not (count (d in devices "d[012]" where $d.drained false) <= 2 or exists (d in devices where $d.pod 1)))",
+     [](const Network& net) {
+       const auto is_moved = [](const Item& item) { return item.exists && item.pod == 1; };
+       return Shortfalls{{0, 3 - std::ranges::count_if(std::span(net).first(3), is_up)},
+                         {1, std::ranges::count_if(std::span(net).first(kDevices), is_moved)}};
+     }},
     {"count (d in devices by $d.pod where $d.drained true) <= 1",
      [](const Network& net) { return of_pods(net, [](int members, int up) { return members - up - 1; }); }},
     {"count (d in devices by $d.pod where $d.drained false) >= 60%",
@@ -138,7 +148,14 @@ class Trial {
     now = next;
   }
 
-  bool holds() { return book_->check().at(0).breach_count == 0; }
+  // How many calls find some reading left to do.
+  int preparations(const Network& after) {
+    int parts = 0;
+    while (!book_->prepare(draft(now), draft(after))) ++parts;
+    return parts;
+  }
+
+  bool holds() { return std::ranges::none_of(book_->check(), &Rulebook::Finding::breach_count); }
 
   Network now;
 
@@ -226,6 +243,31 @@ TEST(Rulebook, NamesTheRuleAndTheWitnesses) {
   EXPECT_EQ(trial.judge({}, with_down({5})), std::nullopt);
   EXPECT_EQ(trial.judge({}, with_down({5}), {{3, {.down = true}}}),
             "rule r (r.sfp:1): the count is 1 of 3, without d5, d3");
+}
+
+TEST(Rulebook, PreparesOneCountAtATimeAndOnlyThoseThatAMoveConcerns) {
+  Trial trial(kCases[0].rule +
+              " count (d in devices where $d.drained true) < 2 count (d in devices where $d.pod 1) < 2");
+  EXPECT_EQ(trial.preparations(with_down({5})), 2);
+  EXPECT_EQ(trial.preparations(with_down({4})), 0);
+  EXPECT_NE(trial.judge({}, with_down({0, 1})), std::nullopt);
+}
+
+TEST(Rulebook, ABoundThatIsANumberIsNoVersion) {
+  const auto holds = [](std::string_view stored, std::string_view comparison) {
+    network::Inventory inventory;
+    inventory.put(Subject::device, "d",
+                  Record{network::Attributes::from_text(fmt::format(R"({{"x":{}}})", stored))});
+    auto program = std::make_unique<sfp::Program>();
+    sfp::parse_text(*program, "r.sfp", fmt::format("constraint global {{ $d.x {} }}", comparison));
+    return Rulebook(std::move(program), inventory).check().at(0).breach_count == 0;
+  };
+  EXPECT_TRUE(holds(R"("0.5")", "> 0.25"));
+  EXPECT_TRUE(holds(R"("0.50")", "< 0.6"));
+  EXPECT_TRUE(holds(R"("0.50")", "<= 0.5"));
+  EXPECT_TRUE(holds(R"("9.10")", R"(> "9.2")"));
+  EXPECT_TRUE(holds("9.2", R"(< "9.10")"));
+  EXPECT_TRUE(holds(R"("9.10.1")", "> 9.2"));
 }
 
 TEST(Rulebook, ConnectedDevicesMayBeDrainedButNotParted) {

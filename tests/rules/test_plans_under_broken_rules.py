@@ -52,3 +52,20 @@ def test_a_device_that_is_cut_off_already_does_not_stop_other_work(workspace):
     assert workspace.json("plan", "apply", "task.sfp")["steps_done"] == 1
     write_task(workspace, f"{DRAIN} {UNDRAIN}", "$spine2.drained true")
     assert workspace.json("plan", "apply", "task.sfp")["steps_done"] == 2
+
+
+def test_a_broken_rule_on_paths_hides_no_plan_and_proves_nothing_false(workspace):
+    spines = [f"spine{n}" for n in range(1, 5)]
+    workspace.add_devices(
+        {name: {} for name in (*spines, "leaf1", "leaf2")},
+        [("leaf1", spine, spine, "e1") for spine in spines[:3]] + [("leaf2", "e1", "spine4", "e2")],
+    )
+    workspace.write(
+        "rules/up.sfp", 'constraint global { paths (a in devices "leaf.*") to (b in devices "spine.*") >= 2 }'
+    )
+    write_task(workspace, f"{DRAIN} {UNDRAIN}", "$spine1.drained true")
+    assert workspace.json("plan", "apply", "task.sfp")["steps_done"] == 1
+    write_task(workspace, f"{DRAIN} {UNDRAIN}", "$spine1.drained true $spine2.drained true")
+    assert workspace.json("plan", "solve", "task.sfp", status=1)["status"] == "unsolvable"
+    write_task(workspace, f"{DRAIN} {UNDRAIN}", "$spine4.drained true")
+    assert workspace.json("plan", "solve", "task.sfp", status=1)["status"] == "unknown"

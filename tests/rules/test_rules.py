@@ -94,9 +94,18 @@ def test_a_broken_count_among_alternatives_may_not_get_worse(fabric, rule):
 
 @pytest.mark.parametrize(
     "value, bound, holds",
-    [("9.10", 9.2, True), ("9.11", 9.2, True), ("9.1", 9.2, False), (9.11, 9.2, False), ("-5", -3, False)],
+    [
+        ("9.10", '"9.2"', True),
+        ("9.1", '"9.2"', False),
+        (9.11, '"9.2"', True),
+        ("9.10.1", 9.2, True),
+        ("9.11", 9.2, False),
+        (9.11, 9.2, False),
+        ("0.50", 0.25, True),
+        ("-5", -3, False),
+    ],
 )
-def test_text_is_ordered_as_a_version_beside_a_number(workspace, value, bound, holds):
+def test_the_bound_says_whether_a_value_is_a_number_or_a_version(workspace, value, bound, holds):
     workspace.add_devices({"leaf1": {"firmware": value}})
     workspace.write("rules/new.sfp", f"constraint global {{ $leaf1.firmware >= {bound} }}")
     assert workspace.json("rules", "check", status=0 if holds else 1)["holds"] == holds
