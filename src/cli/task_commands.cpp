@@ -116,6 +116,8 @@ void add_task_commands(Command& root) {
       .action(options, roll_back_task);
   on_one("release", "Accept a held task's devices as they are, and mark them out of sync")
       .option("--devices", &options->devices, "Only the devices that match this pattern")
+      .option("--override-rules", &options->override_rules,
+              "Break the global rules if need be, for this reason")
       .action(options, release_task);
   on_one("cancel", "Stop a task once the operations that are running have ended")
       .action(options, cancel_task);

@@ -57,8 +57,12 @@ Async<> resolve_atomic_step(Core& core, Task& task) {
     if (steps[number].stage != Step::Stage::provisional) co_return;
     std::vector<rollback::Undo> plan = remaining_plan(task.log);
     std::erase_if(plan, [&](const rollback::Undo& undo) { return undo.step != number; });
+    Names devices;
+    for (const rollback::Undo& undo : plan) std::ranges::copy(undo.devices, std::back_inserter(devices));
+    sort_distinct(devices);
 
-    co_await run_plan(core, task, plan, task.caller, false);
+    co_await require_no_doubt(core, task, devices, task.caller);
+    co_await run_plan(core, task, plan, task.caller);
   } catch (const Error& error) {
     task.setback = error.what();
   }

@@ -41,23 +41,38 @@ void add_exposed(const Exposure& exposure, std::vector<Doubt>& doubts) {
   add_uncertain(exposure, doubts);
 }
 
+// The state that a record's own note says it may be in, if any.
+std::optional<network::Record> other_state(const network::Record* record) {
+  if (record == nullptr || record->notes.text().find(R"("maybe":)") == std::string::npos) return std::nullopt;
+  const network::Attributes maybe = doubts_noted(*record);
+  if (maybe.empty()) return std::nullopt;
+  network::Record state = *record;
+  state.attributes.patch(maybe);
+  return state;
+}
+
 // Judges one move against the unfinished work of some of the other tasks.
 class Hearing {
  public:
-  Hearing(const Core& core, const Task& task, const network::Draft& next)
-      : core_(core),
-        next_(next),
-        committed_(core.inventory),
-        before_(task.exposure ? task.exposure->shown : committed_) {
+  Hearing(const Core& core, const Task& task, const network::Draft& before, const network::Draft& next)
+      : core_(core), before_(before), next_(next) {
     // What stays in doubt however long the task waits. Its own devices it knows, once it has moved them.
     const auto moved = [&](const Doubt& doubt) {
       const auto* const from = before_.find(doubt.subject, doubt.key);
       const auto* const to = next.find(doubt.subject, doubt.key);
       return from != to && (from == nullptr || to == nullptr || *from != *to);
     };
-    for (const auto& [device, state] : core.doubted) lasting_.push_back({Subject::device, device, &state});
     if (task.exposure) add_uncertain(*task.exposure, lasting_);
     std::erase_if(lasting_, moved);
+    // A doubt that a record notes outlasts edits, and comes along in a take-over.
+    for (const auto& [device, state] : core.doubted) {
+      if (!next.writes(Subject::device).contains(device))
+        lasting_.push_back({Subject::device, device, &state});
+    }
+    for (const auto& [device, record] : next.writes(Subject::device)) {
+      if (auto state = other_state(record ? &*record : nullptr))
+        lasting_.push_back({Subject::device, device, &noted_.emplace_back(*std::move(state))});
+    }
     for (const auto& [id, other] : core.tasks) {
       if (id != task.id && other->exposure && !other->options.dry_run && !task.options.dry_run)
         others.push_back(other.get());
@@ -93,15 +108,14 @@ class Hearing {
 
  private:
   const Core& core_;
-  const network::Draft& next_;
-  network::Draft committed_;
   const network::Draft& before_;
+  const network::Draft& next_;
+  std::list<network::Record> noted_;
   std::vector<Doubt> lasting_;
 };
 
-// Whom to wait for. Throws if waiting cannot help.
-std::vector<lock::Claim> obstacles(const Core& core, Task& task, const network::Draft& next) {
-  const Hearing hearing(core, task, next);
+// Whom to wait for. Throws if waiting cannot help, or is not allowed.
+std::vector<lock::Claim> obstacles(Task& task, const Hearing& hearing, bool may_wait) {
   const auto breach = hearing.judge(hearing.others);
   if (!breach) return {};
   if (!task.options.override_rules.empty()) {
@@ -110,10 +124,12 @@ std::vector<lock::Claim> obstacles(const Core& core, Task& task, const network::
   }
   if (const auto own = hearing.judge({})) fail(Error::Kind::refused, "it would break {}", *own);
   const std::vector<const Task*> blockers = hearing.blockers();
-  const auto is_held = [](const Task* other) { return other->state == State::held; };
-  if (is_held(&task) && std::ranges::any_of(blockers, is_held)) {
-    fail(Error::Kind::refused, "while task {} is held, it would break {}",
-         (*std::ranges::find_if(blockers, is_held))->id, *breach);
+  for (const Task* other : blockers) {
+    // The locks of a task that is being taken over make nobody wait.
+    if (!may_wait || (task.state == State::held && other->state == State::held) ||
+        other->id == task.options.takes_over)
+      fail(Error::Kind::refused, "while task {} is {}, it would break {}", other->id, name_of(other->state),
+           *breach);
   }
   task.rule_in_the_way = *breach;
   std::vector<lock::Claim> claims;
@@ -126,8 +142,16 @@ std::vector<lock::Claim> obstacles(const Core& core, Task& task, const network::
 
 Async<> admit_move(Core& core, Task& task, const network::Draft& next) {
   const Time deadline = core.loop.now() + task.options.lock_timeout;
+  const network::Draft committed(core.inventory);
   while (core.rules) {
-    const std::vector<lock::Claim> claims = obstacles(core, task, next);
+    const network::Draft& before = task.exposure ? task.exposure->shown : committed;
+    if (!core.rules->prepare(before, next)) {
+      Pending<> others_served(core.loop);
+      others_served.deliverer()({});
+      co_await others_served;
+      continue;
+    }
+    const std::vector<lock::Claim> claims = obstacles(task, Hearing(core, task, before, next), true);
     if (claims.empty()) break;
     const std::optional<lock::Verdict> verdict = co_await await_verdict(core, task, claims, deadline);
     const std::string rule = std::exchange(task.rule_in_the_way, {});
@@ -148,6 +172,29 @@ Async<> admit_move(Core& core, Task& task, const network::Draft& next) {
   exposure.shown = next;
 }
 
+void admit_part(Core& core, Task& task, const network::Draft& writes) {
+  if (!core.rules) return;
+  TextSet acted_on;
+  for (const Task* each = &task; each != nullptr;
+       each = core.find(each->options.takes_over.value_or(0)).get()) {
+    for (const Step& step : each->log.steps()) {
+      if (!writes_device(step.kind)) continue;
+      for (const auto& member : intended_by(*each, step)) acted_on.insert(member.name());
+    }
+  }
+  network::Draft before(core.inventory);
+  for (const auto& [device, record] : writes.writes(Subject::device)) {
+    if (!record) continue;
+    network::Change acted = {.key = device};
+    for (const std::string& name : acted_on)
+      acted.after.attributes.set(name, record->attributes.find(name).value_or("null"));
+    before.redo(acted);
+  }
+  Hearing hearing(core, task, before, writes);
+  if (task.exposure) hearing.others.push_back(&task);  // What stays behind may still end either way.
+  obstacles(task, hearing, false);
+}
+
 void expose(Core& core, Task& task) {
   if (!core.rules || task.options.dry_run || !task.pinned) return;
   hold_own_work(core, task);
@@ -155,11 +202,10 @@ void expose(Core& core, Task& task) {
   exposure.shown = standing_writes(task);
   exposure.uncertain.clear();
   const TextSet settled = task.log.devices_in(Step::Role::settle);
-  for (const auto& [device, last] : last_writes(task.log)) {
-    const network::Record* const record = exposure.shown.device(device);
-    if (!last.second->went_wrong() || record == nullptr || settled.contains(device)) continue;
-    network::Record state = *record;
-    state.attributes.patch(intended_by(task, task.log.steps()[last.first]));
+  for (const auto& [device, attributes] : doubtful_attributes(task, exposure.shown)) {
+    if (settled.contains(device)) continue;
+    network::Record state = *exposure.shown.device(device);
+    state.attributes.patch(attributes);
     exposure.uncertain.push_back({Subject::device, device, std::move(state)});
   }
   wake_rule_waiters(core);
@@ -172,14 +218,13 @@ void wake_rule_waiters(Core& core) {
   }
 }
 
+network::Attributes doubts_noted(const network::Record& record) {
+  return network::Attributes::from_text(std::string(record.notes.find("maybe").value_or("{}")));
+}
+
 void note_doubted(Core& core, std::string_view device, const network::Record* record) {
   if (!core.doubted.empty()) core.doubted.erase(std::string(device));
-  const auto maybe = record != nullptr && record->notes.text().find(R"("maybe":)") != std::string::npos
-                         ? record->notes.find("maybe")
-                         : std::nullopt;
-  if (!maybe) return;
-  network::Record& state = core.doubted[std::string(device)] = *record;
-  state.attributes.patch(network::Attributes::from_text(std::string(*maybe)));
+  if (auto state = other_state(record)) core.doubted[std::string(device)] = *std::move(state);
 }
 
 }  // namespace interlock::engine

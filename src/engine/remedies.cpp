@@ -77,7 +77,9 @@ Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Remed
   const auto attempt = [&](const Names& some) -> Async<bool> {
     const std::vector<rollback::Undo> plan = plan_for(task, some);
     try {
-      co_await run_plan(core, task, plan, caller, remedy.assume_ended);
+      // Also where there is nothing to undo, since the devices are about to take other tasks' writes.
+      if (!remedy.assume_ended) co_await require_no_doubt(core, task, some, caller);
+      co_await run_plan(core, task, plan, caller);
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::refused || !core.rules) throw;
       refusal = error;
@@ -116,6 +118,7 @@ Async<> roll_back_held(Core& core, Task& task, const Remedy& remedy, const Calle
     const std::vector<rollback::Undo> plan = plan_for(task, choice.written);
     const Names unrestored = beyond_repair(task, plan, remedy);
     co_await run_plan_within_rules(core, task, choice.written, remedy, caller);
+    task.progress.reset();
     network::Draft marks(core.inventory);
     mark_out_of_sync(task, unrestored, marks);
     co_await settle_choice(core, task, choice, "roll-back", marks, caller);
@@ -130,6 +133,7 @@ Async<> release_held(Core& core, Task& task, const Remedy& remedy, const Caller&
   const Choice choice = choose_devices(core, task, remedy);
   network::Draft writes = writes_to(core, standing_writes(task), choice.devices);
   mark_out_of_sync(task, choice.written, writes);
+  if (!remedy.override_rules.empty()) task.options.override_rules = remedy.override_rules;
   task.setback.clear();
   co_await settle_choice(core, task, choice, "release", writes, caller);
 }

@@ -11,7 +11,8 @@ namespace interlock::engine {
 // its setback says why.
 Async<> roll_back_held(Core& core, Task& task, const Remedy& remedy, const Caller& caller);
 
-// Commits the writes to the chosen devices that still stand, and marks those devices out of sync.
+// Commits the writes to the chosen devices that still stand, and marks those devices out of sync. Throws a
+// `refused` error if that would break a rule.
 Async<> release_held(Core& core, Task& task, const Remedy& remedy, const Caller& caller);
 
 }  // namespace interlock::engine

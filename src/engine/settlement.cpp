@@ -1,5 +1,7 @@
 #include "engine/settlement.hpp"
 
+#include <ranges>
+
 #include "engine/exposure.hpp"
 #include "engine/fan_out.hpp"
 #include "engine/summary.hpp"
@@ -24,6 +26,24 @@ struct Party {
 bool touches_any(const std::string& link_key, const Names& devices) {
   const network::Link link = network::Link::from_key(link_key);
   return std::ranges::binary_search(devices, link.a_end) || std::ranges::binary_search(devices, link.z_end);
+}
+
+bool is_rename(const Step& step) {
+  return step.op == "rename" && step.kind == rollback::Kind::edit && !step.changes.empty();
+}
+
+// A push is undone after the rename that led up to it, so the last write to a device may be under a name that
+// it no longer has in `standing`.
+auto last_writes_by_present_name(const Log& log, const network::Draft& standing) {
+  auto last = last_writes(log);
+  for (const Step& step : log.steps() | std::views::reverse | std::views::filter(is_rename)) {
+    const auto write = last.find(step.changes.front().key);
+    if (write == last.end() || standing.device(write->first) != nullptr) continue;
+    const auto under_new_name = write->second;
+    auto& under_old_name = last.try_emplace(step.changes.back().key, under_new_name).first->second;
+    if (under_old_name.first < under_new_name.first) under_old_name = under_new_name;
+  }
+  return last;
 }
 
 Async<> add_lenders(Core& core, std::vector<Party>& parties) {
@@ -93,6 +113,8 @@ Async<> settle(Core& core, Task& task, Settlement& settlement) {
   parties.push_back(
       {core.find(task.id), nullptr, settlement.how, std::move(settlement.devices), settlement.ending});
   if (settlement.how != "roll-back") co_await add_lenders(core, parties);
+  const bool is_all_that_was_judged = task.live() && task.tolerated.empty() && !task.options.takes_over;
+  if (settlement.how != "roll-back" && !is_all_that_was_judged) admit_part(core, task, settlement.writes);
 
   store::Batch batch;
   std::vector<Task*> writers;
@@ -135,7 +157,7 @@ Async<> settle(Core& core, Task& task, Settlement& settlement) {
 
 void require_whole_renames(const Task& task, const Names& devices) {
   for (const Step& step : task.log.steps()) {
-    if (step.op != "rename" || step.kind != rollback::Kind::edit || step.changes.empty()) continue;
+    if (!is_rename(step)) continue;
     const std::string& new_name = step.changes.front().key;
     const std::string& old_name = step.changes.back().key;
     if (std::ranges::binary_search(devices, old_name) != std::ranges::binary_search(devices, new_name)) {
@@ -169,7 +191,8 @@ network::Draft writes_to(const Core& core, const network::Draft& all, const Name
 }
 
 void mark_out_of_sync(const Task& task, const Names& devices, network::Draft& writes) {
-  const auto last = last_writes(task.log);
+  const auto last = last_writes_by_present_name(task.log, writes);
+  const TextMap<network::Attributes> doubtful = doubtful_attributes(task, writes);
   for (const std::string& device : devices) {
     network::Change mark = {.key = device};
     const auto write = last.find(device);
@@ -178,9 +201,10 @@ void mark_out_of_sync(const Task& task, const Names& devices, network::Draft& wr
     if (wrong && write->second.second->outcome == device::Outcome::unknown) {
       mark.after.notes.set("doubt", quote(operation_name(task, write->second.first)));
     }
-    if (wrong) {
-      const network::Attributes& intended = intended_by(task, task.log.steps()[write->second.first]);
-      if (!intended.empty()) mark.after.notes.set("maybe", intended.text());
+    if (const auto doubt = doubtful.find(device); doubt != doubtful.end()) {
+      network::Attributes maybe = doubts_noted(*writes.device(device));
+      for (const auto& member : doubt->second) maybe.set(member.name(), member.value);
+      mark.after.notes.set("maybe", maybe.text());
     }
     writes.redo(mark);
   }

@@ -14,8 +14,8 @@ struct Settlement {
 };
 
 // Makes the settlement durable, and only then visible. Devices that were taken over from a held task leave
-// that task too, unless they were rolled back. Throws an `unavailable` error, with nothing changed, if the
-// store refuses.
+// that task too, unless they were rolled back. Throws, with nothing changed, a `refused` error if it would
+// break a rule and an `unavailable` error if the store refuses.
 Async<> settle(Core& core, Task& task, Settlement& settlement);
 
 // Throws a `refused` error if the devices include just one of the two names of a device that the task

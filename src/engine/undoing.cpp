@@ -81,24 +81,6 @@ struct Targets {
   FanOut fan_out;
 };
 
-Async<> require_no_doubt(Core& core, const Task& task, const std::vector<Undo>& plan, const Caller& caller) {
-  TextSet planned;
-  for (const Undo& undo : plan) planned.insert(undo.devices.begin(), undo.devices.end());
-  std::map<std::size_t, Names> doubtful;
-  for (const auto& [device, last] : last_writes(task.log)) {
-    if (last.second->outcome == device::Outcome::unknown && planned.contains(device))
-      doubtful[last.first].push_back(device);
-  }
-  for (auto& [number, devices] : doubtful) {
-    sort_distinct(devices);
-    TextMap<std::string> operations;
-    for (const std::string& device : devices) operations[device] = operation_name(task, number);
-    const Step& step = task.log.steps()[number];
-    Targets targets(core, task, step.role == Step::Role::undo ? step.undoes : number, devices, caller);
-    co_await targets.fan_out.require_ended(operations);
-  }
-}
-
 std::size_t add_undo_step(Core& core, Task& task, const Undo& undo, const Caller& caller,
                           device::Outcome outcome) {
   const Step& done = task.log.steps()[undo.step];
@@ -113,6 +95,7 @@ std::size_t add_undo_step(Core& core, Task& task, const Undo& undo, const Caller
 }
 
 Async<> keep_rules_in_undo(Core& core, Task& task, const Undo& undo) {
+  expose(core, task);  // Edits that were restored since the last move are no part of this one.
   network::Draft next = standing_writes(task);
   for (const network::Change& change : task.log.steps()[undo.step].changes) {
     if (std::ranges::binary_search(undo.devices, change.key)) next.revert(change);
@@ -162,9 +145,23 @@ std::vector<Undo> remaining_plan(const Log& log) {
   return plan;
 }
 
-Async<> run_plan(Core& core, Task& task, const std::vector<Undo>& plan, const Caller& caller,
-                 bool assume_ended) {
-  if (!assume_ended) co_await require_no_doubt(core, task, plan, caller);
+Async<> require_no_doubt(Core& core, const Task& task, const Names& devices, const Caller& caller) {
+  std::map<std::size_t, Names> doubtful;
+  for (const auto& [device, last] : last_writes(task.log)) {
+    if (last.second->outcome == device::Outcome::unknown && std::ranges::binary_search(devices, device))
+      doubtful[last.first].push_back(device);
+  }
+  for (auto& [number, some] : doubtful) {
+    sort_distinct(some);
+    TextMap<std::string> operations;
+    for (const std::string& device : some) operations[device] = operation_name(task, number);
+    const Step& step = task.log.steps()[number];
+    Targets targets(core, task, step.role == Step::Role::undo ? step.undoes : number, some, caller);
+    co_await targets.fan_out.require_ended(operations);
+  }
+}
+
+Async<> run_plan(Core& core, Task& task, const std::vector<Undo>& plan, const Caller& caller) {
   for (const Undo& undo : plan) {
     const Kind kind = task.log.steps()[undo.step].kind;
     if (!rollback::writes_device(kind)) {
@@ -228,6 +225,25 @@ TextMap<std::pair<std::size_t, const Attempt*>> last_writes(const Log& log) {
 
 const network::Attributes& intended_by(const Task& task, const Step& step) {
   return task.caller.library->function(step.op).sets;
+}
+
+TextMap<network::Attributes> doubtful_attributes(const Task& task, const network::Draft& standing) {
+  std::map<std::size_t, TextSet> undone = undone_devices(task.log);
+  TextMap<network::Attributes> doubtful;
+  for (std::size_t number = 0; number < task.log.steps().size(); ++number) {
+    const Step& step = task.log.steps()[number];
+    const TextSet& cleared = undone[step.role == Step::Role::undo ? step.undoes : number];
+    for (const Attempt& attempt : step.attempts) {
+      if (!attempt.touched() || !attempt.went_wrong() || cleared.contains(attempt.device)) continue;
+      const network::Record* const record = standing.device(attempt.device);
+      if (record == nullptr) continue;
+      for (const auto& member : intended_by(task, step)) {
+        if (record->attributes.find(member.name()).value_or("false") != member.value)
+          doubtful[attempt.device].set(member.name(), member.value);
+      }
+    }
+  }
+  return doubtful;
 }
 
 device::Job job_of(const Task& task, const Step& step, const Caller& caller) {

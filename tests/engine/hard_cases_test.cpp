@@ -92,6 +92,27 @@ TEST(InDoubt, NoWriteUntilTheOperationHasEnded) {
   EXPECT_EQ(world.stored()["a"], Json({{"drained", false}}));
 }
 
+TEST(InDoubt, ADeviceWithNothingToUndoStaysHeldToo) {
+  World world(kAbc);
+  world.devices.plant("a", "undrain", {sim::Fault::Kind::delay, 1, 1h});
+  const TaskId task = world.begin();
+  EXPECT_THROW(world.act(task, "undrain", {"a"}), Error);
+  EXPECT_EQ(plan_of(world.abort(task)), "");
+  EXPECT_THAT(world.roll_back(task).value("setback", ""), HasSubstr("may still be running on a"));
+}
+
+TEST(InDoubt, FollowsADeviceBackToItsOldName) {
+  World world(kAbc);
+  const TaskId task = world.begin();
+  world.act(task, "rename z", {"a"});
+  world.act(task, "push", {"z"});
+  world.abort(task);
+  world.devices.plant("z", "push", {sim::Fault::Kind::delay, 1, 1h});
+  world.roll_back(task);
+  world.release(task);
+  EXPECT_TRUE(world.stored()["a"].contains("doubt"));
+}
+
 TEST(InDoubt, APersonCanSayThatItHasEnded) {
   World world(kAbc);
   world.devices.plant("a", "drain", {sim::Fault::Kind::delay, 1, 1h});
@@ -126,6 +147,13 @@ TEST(HeldTask, DevicesCanLeaveOneByOneAcrossRestarts) {
   EXPECT_EQ(world.release(task)["state"], "released");
   EXPECT_EQ(world.stored()["a"], Json::object());
   EXPECT_EQ(world.stored()["c"]["firmware"], "2");
+}
+
+TEST(HeldTask, ItsStoredSummaryKeepsThePlanAfterSomeDevicesLeave) {
+  World world(kAbc);
+  const TaskId task = held_task(world);
+  world.roll_back(task, only({"a", "b"}));
+  EXPECT_EQ(plan_of(Json::parse(world.store.task(task)->summary)), "restore:c push:c undrain:c");
 }
 
 TEST(HeldTask, ReleaseAfterAFailedRollbackKeepsOnlyWhatStillStands) {

@@ -1,5 +1,5 @@
 // Whatever a task did and wherever it stopped, rolling it back leaves the store and the devices as they
-// began.
+// began. These few seeds run on SQLite and the shipped simulator; tests/simulation has the many.
 
 #include <gtest/gtest.h>
 
@@ -106,7 +106,7 @@ void roll_back_awkwardly(World& world, TaskId id, std::mt19937& random) {
 
 TEST(RollbackProperty, FailureAtEachStep) {
   int held = 0;
-  for (unsigned seed = 0; seed < 300 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 30 && !HasFailure(); ++seed) {
     std::mt19937 random(seed);
     WorldWithPast past(random);
     World& world = past.world;
@@ -129,7 +129,7 @@ TEST(RollbackProperty, FailureAtEachStep) {
       past.expect_as_before();
     }
   }
-  EXPECT_GT(held, 500);
+  EXPECT_GT(held, 50);
 }
 
 // Runs the script to its commit, or its rollback, as far as the store lets it. Says if the commit was
@@ -154,7 +154,7 @@ bool run_until_struck(World& world, const std::vector<Order>& script, bool commi
 TEST(RollbackProperty, CrashOrFullDiskAtEachWrite) {
   using enum FaultyStore::Fault;
   int faults = 0;
-  for (unsigned seed = 0; seed < 80 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 16 && !HasFailure(); ++seed) {
     const auto fault = std::array{refuse_once, refuse_from_then, die_before, die_after}[seed % 4];
     const bool commit = seed % 8 < 4;
     for (int write = 1; !HasFailure(); ++write, ++faults) {
@@ -188,7 +188,7 @@ TEST(RollbackProperty, CrashOrFullDiskAtEachWrite) {
       }
     }
   }
-  EXPECT_GT(faults, 400);
+  EXPECT_GT(faults, 80);
 }
 
 }  // namespace

@@ -62,6 +62,58 @@ TEST_F(Rules, EditsAreJudgedAtTheCommit) {
   EXPECT_EQ(world.commit(task)["state"], "aborted");
 }
 
+TEST_F(Rules, AReleaseCannotCommitWhatTheyRefused) {
+  const TaskId task = world.begin();
+  world.act(task, "start", {"d"});
+  world.act(task, "remove", {"a", "b", "c"});
+  EXPECT_EQ(world.commit(task)["state"], "held");
+  EXPECT_EQ(error_of([&] { world.release(task); }), "it would break two_serve");
+  EXPECT_EQ(world.release(task, {.override_rules = "a fire"})["overridden"], Json({"two_serve"}));
+}
+
+TEST_F(Rules, AReleaseMayRecordADrainThatOthersHaveSinceMadeTooMany) {
+  const TaskId task = draining({"a"});
+  world.abort(task);
+  world.commit(draining({"b", "c"}, {.override_rules = "a fire"}));
+  EXPECT_EQ(world.release(task)["state"], "released");
+}
+
+TEST_F(Rules, WhatAFailureBudgetLeavesToCommitIsJudgedByItself) {
+  const TaskId task = world.begin({.failure_budget = 1});
+  world.act(task, "add", {"e"});
+  world.act(task, "remove", {"a", "b", "c"});
+  world.fail_once("e", "push");
+  world.act(task, "push", {"e"});
+  EXPECT_EQ(world.commit(task)["failure"]["message"], "it would break two_serve");
+  EXPECT_TRUE(world.stored().contains("a"));
+}
+
+TEST_F(Rules, ATakeOverDoesNotWaitForItsOwnLender) {
+  const TaskId held = draining({"a", "b"});
+  world.abort(held);
+  EXPECT_THAT(error_of([&] { draining({"c"}, {.takes_over = held}); }), HasSubstr("is held, it would break"));
+}
+
+TEST_F(Rules, AFailedDrainStaysInDoubtThroughAFailedUndoingATakeOverAReleaseAndAnEdit) {
+  world.fail_once("a", "drain");
+  const TaskId task = world.begin();
+  EXPECT_THROW(world.act(task, "drain", {"a"}), Error);
+  world.abort(task);
+  world.fail_once("a", "undrain");
+  world.roll_back(task);
+  const auto edit_and_drain = [&](const engine::Options& options) {
+    const TaskId next = world.begin(options);
+    world.act(next, "set x=1", {"a"});
+    const std::string error = error_of([&] { world.act(next, "drain", {"b", "c"}); });
+    world.abort(next);
+    return error;
+  };
+  EXPECT_EQ(edit_and_drain({.takes_over = task}), "it would break two_serve");
+  world.release(task);
+  EXPECT_EQ(world.stored()["a"]["maybe"], Json({{"drained", true}}));
+  EXPECT_EQ(edit_and_drain({}), "it would break two_serve");
+}
+
 TEST_F(Rules, ADrainCannotBeDeniedByAnEdit) {
   EXPECT_THAT(error_of([&] { world.act(draining({"a"}), "set drained=false", {"a"}); }),
               HasSubstr("apply f_undrain"));
