@@ -55,7 +55,7 @@ std::optional<network::Record> other_state(const network::Record* record) {
 class Hearing {
  public:
   Hearing(const Core& core, const Task& task, const network::Draft& before, const network::Draft& next)
-      : core_(core), before_(before), next_(next) {
+      : core_(core), task_(task), before_(before), next_(next) {
     // What stays in doubt however long the task waits. Its own devices it knows, once it has moved them.
     const auto moved = [&](const Doubt& doubt) {
       const auto* const from = before_.find(doubt.subject, doubt.key);
@@ -82,8 +82,10 @@ class Hearing {
   std::optional<std::string> judge(std::span<const Task* const> unfinished) const {
     std::vector<Doubt> doubts = lasting_;
     for (const Task* other : unfinished) add_exposed(*other->exposure, doubts);
-    // What the task has taken over is its own now.
-    const auto own = [&](const Doubt& doubt) { return next_.writes(doubt.subject).contains(doubt.key); };
+    // What the task has taken over is its own now, and what it has lent is not.
+    const auto own = [&](const Doubt& doubt) {
+      return next_.writes(doubt.subject).contains(doubt.key) && !task_.lent.contains(doubt.key);
+    };
     doubts.erase(std::remove_if(doubts.begin() + lasting_.size(), doubts.end(), own), doubts.end());
     return core_.rules->judge(before_, next_, doubts);
   }
@@ -108,6 +110,7 @@ class Hearing {
 
  private:
   const Core& core_;
+  const Task& task_;
   const network::Draft& before_;
   const network::Draft& next_;
   std::list<network::Record> noted_;

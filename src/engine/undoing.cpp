@@ -100,6 +100,15 @@ Async<> keep_rules_in_undo(Core& core, Task& task, const Undo& undo) {
   for (const network::Change& change : task.log.steps()[undo.step].changes) {
     if (std::ranges::binary_search(undo.devices, change.key)) next.revert(change);
   }
+  // A device that the task found in doubt goes back to what it really was, which may be the other state.
+  std::optional<network::Draft> otherwise;
+  for (const std::string& device : undo.devices) {
+    const network::Record* const record = next.device(device);
+    if (record == nullptr || !record->notes.find("maybe")) continue;
+    if (!otherwise) otherwise = next;
+    otherwise->redo({.key = device, .after = {doubts_noted(*record)}});
+  }
+  if (otherwise) co_await admit_move(core, task, *otherwise);
   co_await admit_move(core, task, next);
 }
 

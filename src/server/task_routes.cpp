@@ -176,7 +176,10 @@ Async<std::string> roll_back_task(Services& services, Request& request) {
 Async<std::string> release_task(Services& services, Request& request) {
   services.require_visible(request, request.task());
   const Json fields = request.take_json();
-  return services.engine.release(request.task(), read_remedy(fields), services.caller(request, fields));
+  const engine::Remedy remedy = read_remedy(fields);
+  check_override(request, remedy.override_rules);
+  load_rules_unless(services, !remedy.override_rules.empty());
+  return services.engine.release(request.task(), remedy, services.caller(request, fields));
 }
 
 Async<std::string> show_locks(Services& services, Request& /*request*/) {

@@ -14,8 +14,8 @@ class TwoServe final : public network::Rulebook {
  public:
   std::optional<std::string> judge(const network::Draft& before, const network::Draft& after,
                                    std::span<const network::Doubt> doubts) override {
-    const int serving = count(after, doubts);
-    return serving < 2 && serving < count(before, doubts) ? std::optional("two_serve") : std::nullopt;
+    return count(after, doubts) < 2 && count(after, {}) < count(before, {}) ? std::optional("two_serve")
+                                                                            : std::nullopt;
   }
 
   void will_commit(const network::Draft& /*writes*/) override {}
@@ -112,6 +112,33 @@ TEST_F(Rules, AFailedDrainStaysInDoubtThroughAFailedUndoingATakeOverAReleaseAndA
   world.release(task);
   EXPECT_EQ(world.stored()["a"]["maybe"], Json({{"drained", true}}));
   EXPECT_EQ(edit_and_drain({}), "it would break two_serve");
+}
+
+TEST_F(Rules, ARollbackSeesWhatATakeOverDidToItsOwnDevices) {
+  world.commit(draining({"b"}));
+  const TaskId held = world.begin();
+  world.act(held, "set x=1", {"a", "c"});
+  world.act(held, "undrain", {"b"});
+  world.abort(held);
+  const TaskId emergency = draining({"a"}, {.takes_over = held});
+  world.abort(emergency);
+  world.commit(draining({"d"}, {.override_rules = "a fire"}));
+  EXPECT_THAT(world.roll_back(held, {engine::Selector{.names = {"b"}}}).value("setback", ""),
+              HasSubstr("two_serve"));
+}
+
+TEST_F(Rules, ARollbackTakesADeviceThatWasInDoubtAtItsWorst) {
+  world.fail_once("a", "drain");
+  const TaskId first = world.begin();
+  EXPECT_THROW(world.act(first, "drain", {"a"}), Error);
+  world.abort(first);
+  world.release(first);
+  const TaskId task = world.begin();
+  world.act(task, "undrain", {"a"});
+  world.act(task, "drain", {"b", "c"});
+  world.abort(task);
+  EXPECT_THAT(world.roll_back(task, {engine::Selector{.names = {"a"}}}).value("setback", ""),
+              HasSubstr("two_serve"));
 }
 
 TEST_F(Rules, ADrainCannotBeDeniedByAnEdit) {

@@ -72,6 +72,7 @@ Async<> clear_up(World& world) {
   const std::vector<store::TaskRow> open = world.disk.open_tasks();
   const engine::Remedy everything = {.skip_irreversible = true};
   for (auto row = open.rbegin(); row != open.rend(); ++row) {
+    if (!is_open(world, row->id)) continue;
     const Json report = co_await apply_remedy(world, row->id, everything, false);
     if (!is_open(world, row->id)) continue;
     const std::string setback = report.value("setback", "");
