@@ -138,10 +138,11 @@ Async<> end_failed(Core& core, Task& task) {
   co_await hold_task(core, task);
 }
 
-Async<> keep_held(Core& core, Task& task) {
+Async<bool> keep_held(Core& core, Task& task) {
   const bool stored = co_await store_state(core, task, State::held);
   if (!stored) store_state_later(core, task);
   core.announce(task);
+  co_return stored;
 }
 
 Error ending_of(const Task& task) {

@@ -14,8 +14,8 @@ Async<> commit_task(Core& core, Task& task);
 // asked for that. Throws nothing: when the store refuses, recovery would come to the same end.
 Async<> end_failed(Core& core, Task& task);
 
-// Stores the state of a held task, now or as soon as the store allows.
-Async<> keep_held(Core& core, Task& task);
+// Stores the state of a held task, now or as soon as the store allows. Says whether it was now.
+Async<bool> keep_held(Core& core, Task& task);
 
 // What to throw at a request for a task that is no longer running.
 Error ending_of(const Task& task);

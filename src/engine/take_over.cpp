@@ -1,5 +1,6 @@
 #include "engine/take_over.hpp"
 
+#include "engine/ending.hpp"
 #include "engine/settlement.hpp"
 #include "engine/undoing.hpp"
 
@@ -45,8 +46,12 @@ Async<> borrow(Core& core, Task& task, const std::vector<lock::Claim>& claims) {
   });
   if (devices.empty()) co_return;
 
+  // Recovery must find the lender held, or it would go on to end it, on devices that are no longer its own.
+  const bool stored = co_await keep_held(core, *lender);
+
   std::vector<network::Change> changes;
   try {
+    if (!stored) fail(Error::Kind::unavailable, "cannot store that task {} is held", lender->id);
     changes = inherited_writes(core, *lender, devices);
   } catch (const Error& error) {
     task.doom(error);

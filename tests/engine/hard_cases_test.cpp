@@ -232,6 +232,16 @@ TEST(TakeOver, DevicesGoBackIfTheEmergencyIsRolledBack) {
   EXPECT_EQ(world.actual(kAbc), first);
 }
 
+TEST(TakeOver, StoresFirstThatItsLenderIsHeld) {
+  World world(kAbc);
+  const TaskId held = world.begin();
+  world.act(held, "drain", kAbc);
+  world.store.plant(FaultyStore::Fault::refuse_once, 1);
+  EXPECT_EQ(world.abort(held)["state"], "held");
+  world.act(world.begin({.takes_over = held}), "undrain", {"a"});
+  EXPECT_EQ(Json::parse(world.store.task(held)->summary)["state"], "held");
+}
+
 TEST(TakeOver, OfAnEmergencyThatFailedEndsBoth) {
   World world(kAbc);
   const TaskId first = held_task(world);
