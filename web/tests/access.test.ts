@@ -68,7 +68,7 @@ test("it says when the connection drops, and catches up after", async ({ page, w
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const listen = `127.0.0.1:${(probe.address() as AddressInfo).port}`;
-  await once(probe.close(), "close");
+  await new Promise((closed) => probe.close(closed));
   const serve = async () => {
     workspace.start("serve", "--listen", listen);
     await expect

@@ -13,6 +13,7 @@ const views: [name: string, path: string, ...selectors: string[]][] = [
   ["The import of the whole fleet", "/tasks/1", ".fold"],
   ["Network", "/network", "canvas", "a.row"],
   ["Network, inside a data centre", "/network?at=dc1.pod0.sw0&depth=1", "canvas", "a.row"],
+  ["Network, inside a pod", "/network?at=dc1.pod0.sw0", "canvas", "a.row"],
   ["Network, with a pattern", "/network?pattern=.*sw7", "canvas", "a.row"],
   ["Network, by an attribute", "/network?by=mtu", "canvas", "a.row"],
   ["A device", "/network/device?name=dc1.pod3.sw7", ".facts", ".fold"],

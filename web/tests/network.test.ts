@@ -2,7 +2,7 @@ import { expect, heading, panel, test } from "./support/fixtures";
 
 test("a fleet is grouped, searched and opened down to one device", async ({ page, workspace, open }) => {
   workspace.addFatTree(12);
-  workspace.holdUpgrade("dc1\\.pod3\\.tor.*", "dc1.pod3.tor1");
+  const { id } = workspace.holdUpgrade("dc1\\.pod3\\.tor.*", "dc1.pod3.tor1");
   await open("/network");
   await expect(page.getByRole("img", { name: "Map of 48 nodes and 432 connections" })).toBeVisible();
 
@@ -22,6 +22,10 @@ test("a fleet is grouped, searched and opened down to one device", async ({ page
   await expect(panel(page, "Attributes")).toContainText("linux");
   await expect(panel(page, "Links")).toContainText("dc1.pod3.agg5");
   await expect(panel(page, "History")).toContainText(/upgrade\.py.*firmware: "9\.2".*import/);
+
+  workspace.run("task", "rollback", String(id));
+  await expect(heading(page)).toHaveText("dc1.pod3.tor1");
+  await expect(panel(page, "History")).toContainText("rolled back");
 });
 
 test("layers and paths are overlaid", async ({ page, workspace, open }) => {

@@ -117,7 +117,7 @@ export function DevicePage() {
               </>
             )}
           </Loaded>
-          <History name={name} />
+          <History name={name} device={query.data} />
         </div>
         {query.data && (
           <div className="stack">

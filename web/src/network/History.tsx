@@ -1,6 +1,8 @@
+import { useEffect, useRef } from "react";
+
 import { ApiError } from "../api/http";
 import { useApi } from "../api/queries";
-import type { Step, TaskState } from "../api/types";
+import type { Device, Step, TaskState } from "../api/types";
 import { Badge } from "../parts/Badge";
 import { Empty, Loaded } from "../parts/Notices";
 import { Panel } from "../parts/Page";
@@ -43,8 +45,20 @@ function EntryRow({ entry, open }: { entry: Entry; open: boolean }) {
 }
 
 /** The tasks that wrote to a device, newest first. A device that has been removed still has them. */
-export function History({ name }: { name: string }) {
-  const query = useApi<{ history: Entry[] }>(`/devices/${encodeURIComponent(name)}/history`);
+export function History({ name, device }: { name: string; device?: Device }) {
+  // It is dear to work out in a large fleet, so it follows this device rather than every task.
+  const query = useApi<{ history: Entry[] }>(
+    `/devices/${encodeURIComponent(name)}/history`,
+    {},
+    { follows: "nothing", every: 20_000 },
+  );
+  const { refetch } = query;
+  const last = useRef(device);
+  useEffect(() => {
+    if (last.current && last.current !== device) void refetch();
+    last.current = device;
+  }, [device, refetch]);
+
   if (query.error instanceof ApiError && query.error.kind === "not-found") return null;
   return (
     <Panel title="History" count={query.data?.history.length}>

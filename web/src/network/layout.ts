@@ -1,4 +1,4 @@
-// Where the map's nodes go. The same topology always gives the same picture.
+// Where the map's nodes go.
 
 import type { LayoutOptions, Position } from "cytoscape";
 
@@ -27,8 +27,10 @@ const upperTiers = [
 const springs: LayoutOptions = {
   name: "cose",
   animate: false,
-  numIter: 150,
-  idealEdgeLength: () => 70,
+  initialTemp: 200,
+  coolingFactor: 0.98,
+  nodeRepulsion: () => 20_000,
+  idealEdgeLength: () => 40,
   nodeDimensionsIncludeLabels: true,
 };
 
@@ -56,6 +58,16 @@ function tiersOf({ nodes, edges }: Topology): number[][] | undefined {
   return [...new Set([...order, ...distinct])].map((kind) =>
     [...kinds.keys()].filter((node) => kinds[node] === kind),
   );
+}
+
+// Where names tell nothing: a few nodes that nearly all links meet, above the rest.
+function hubsOf({ nodes, edges }: Topology): number[][] | undefined {
+  const ends = edges.flatMap(({ a, z }) => [a, z]);
+  const busy = nodes.map(
+    (_, node) => ends.filter((end) => end === node).length > (2 * ends.length) / nodes.length,
+  );
+  if (edges.filter(({ a, z }) => busy[a] || busy[z]).length <= 0.9 * edges.length) return undefined;
+  return [true, false].map((hub) => [...nodes.keys()].filter((node) => busy[node] === hub));
 }
 
 const rowHeight = 72;
@@ -94,7 +106,7 @@ function inRows(tiers: number[][], widths: number[]): Position[] {
 /** `widths` is the room that each node needs with its label. */
 export function place(topology: Topology, widths: number[]): Placing {
   const { nodes, edges } = topology;
-  const tiers = tiersOf(topology);
+  const tiers = tiersOf(topology) ?? hubsOf(topology);
   if (tiers) return { positions: inRows(tiers, widths) };
   // A ring of many wide nodes would be too large to read.
   const around = widths.reduce((sum, width) => sum + width, 0);
