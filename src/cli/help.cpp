@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "cli/outline.hpp"
 
@@ -66,13 +67,14 @@ std::string describe_unknown(const Outline& command, const std::string& word) {
   const bool is_option = word.starts_with('-');
   if (!is_option && command.commands.empty()) return "one argument too many: " + word;
   std::vector<std::string> known;
+  known.reserve(command.commands.size() + command.options.size());
   for (const Outline& below : command.commands) known.push_back(below.name);
   for (const Outline::Option& option : command.options) known.push_back(option.names.back());
   std::erase_if(known, [&](const std::string& name) {
     return name.starts_with('-') != is_option ||
            edits_between(word, name) > std::min(kMostEdits, word.size() / 2);
   });
-  const std::string fault = fmt::format("unknown {} {}", is_option ? "option" : "command", word);
+  std::string fault = fmt::format("unknown {} {}", is_option ? "option" : "command", word);
   if (known.empty()) return fault;
   const auto distance = [&](const std::string& name) { return edits_between(word, name); };
   return fmt::format("{} (did you mean {}?)", fault, std::ranges::min(known, {}, distance));

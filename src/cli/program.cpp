@@ -122,14 +122,14 @@ void add_help_commands(Command& root, const CLI::App& app) {
       .example("source <(interlock completion bash)")
       .example("interlock completion fish | source")
       .action([shell](const Console& console) {
-        const std::string script(completion_script(*shell));
+        std::string script(completion_script(*shell));
         console.result({{"script", script}}, [&] { return script; });
         return kDone;
       });
   root.subcommand("manual", "Print the man page")
       .example("interlock manual | man -l -")
       .action([&app](const Console& console) {
-        const std::string page = manual_page(outline_of(app), INTERLOCK_VERSION);
+        std::string page = manual_page(outline_of(app), INTERLOCK_VERSION);
         console.result({{"page", page}}, [&] { return page; });
         return kDone;
       });
