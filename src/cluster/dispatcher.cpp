@@ -8,7 +8,7 @@
 namespace interlock::cluster {
 namespace {
 
-const store::Table kOperations = {"operations", {"epoch", "number", "region", "writes", "job"}, 2, true};
+const store::Table kOperations = {"operations", {"epoch", "number", "addressee", "writes", "job"}, 2, true};
 
 // A JSON array, which a later leader can read whatever its key.
 std::string devices_written_by(const device::Job& job) {
@@ -18,14 +18,11 @@ std::string devices_written_by(const device::Job& job) {
   return to_text(devices);
 }
 
-std::vector<Roster::Crew> crews_of(const Json& workers) {
-  std::map<std::string, std::size_t> sizes;
-  for (const Json& worker : workers) {
-    if (!worker.contains("leaving")) ++sizes[worker.at("region")];
-  }
+std::vector<Roster::Crew> crews_of(const std::map<std::string, std::vector<std::int64_t>>& by_pattern) {
   std::vector<Roster::Crew> crews;
-  crews.reserve(sizes.size());
-  for (const auto& [pattern, size] : sizes) crews.push_back({region::Region::from_pattern(pattern), size});
+  crews.reserve(by_pattern.size());
+  for (const auto& [pattern, workers] : by_pattern)
+    crews.push_back({region::Region::from_pattern(pattern), workers});
   std::ranges::stable_sort(crews, std::greater(),
                            [](const Roster::Crew& crew) { return crew.region.pattern().size(); });
   return crews;
@@ -58,9 +55,8 @@ std::shared_ptr<const Roster> Dispatcher::roster() const {
   return roster_;
 }
 
-void Dispatcher::submit(std::string region, std::shared_ptr<const device::Job> job, Done done) {
-  loop_.post(
-      [this, sent = Sent{std::move(region), std::move(job), std::move(done)}] { unsent_.push_back(sent); });
+void Dispatcher::submit(std::int64_t worker, std::shared_ptr<const device::Job> job, Done done) {
+  loop_.post([this, sent = Sent{worker, std::move(job), std::move(done)}] { unsent_.push_back(sent); });
 }
 
 void Dispatcher::run(const std::stop_token& stop) {
@@ -85,7 +81,7 @@ void Dispatcher::enqueue(std::vector<Sent> jobs) {
       const device::Job& job = *sent.job;
       if (stored_libraries_.insert(job.library->digest()).second)
         store::put_library(*sql_, job.library->digest(), job.library->files());
-      sql_->put(kOperations, store::Values{epoch_, ++last_number_, sent.region, devices_written_by(job),
+      sql_->put(kOperations, store::Values{epoch_, ++last_number_, sent.worker, devices_written_by(job),
                                            seal(key_, encode_job(job))});
       sent_.emplace(last_number_, std::move(sent));
     }
@@ -103,18 +99,22 @@ void Dispatcher::take_answers() {
 }
 
 void Dispatcher::survey() {
-  auto next = std::make_shared<Roster>();
+  const auto next = std::make_shared<Roster>();
+  std::map<std::string, std::vector<std::int64_t>> by_pattern;
   for (const LeaseRow& lease : watch_.look(*sql_)) {
     if (lease.name == kLeaderLease) continue;
     if (lease.lapsed) {
       log_(fmt::format("lost the worker {}", lease.about));
       revoke(*sql_, lease);
-    } else {
-      next->workers.push_back(Json::parse(lease.about));
+      continue;
     }
+    const Json& about = next->workers.emplace_back(Json::parse(lease.about));
+    if (about.contains("leaving")) continue;
+    next->available.insert(lease.epoch);
+    by_pattern[about.at("region")].push_back(lease.epoch);
   }
   const std::shared_ptr<const Roster> last = roster();
-  next->crews = next->workers == last->workers ? last->crews : crews_of(next->workers);
+  next->crews = next->available == last->available ? last->crews : crews_of(by_pattern);
   if (inherits_) {
     sql_->query(
         "DELETE FROM operations WHERE epoch < $1 AND (answer IS NOT NULL OR worker NOT IN (SELECT epoch FROM "
@@ -126,25 +126,28 @@ void Dispatcher::survey() {
       for (const Json& device : Json::parse(row[0].text)) next->busy.insert(device.get<std::string>());
     });
   }
-  std::set<std::string> unserved;
-  for (const auto& entry : sent_) unserved.insert(entry.second.region);
-  for (const Roster::Crew& crew : next->crews) unserved.erase(crew.region.pattern());
   {
     const std::scoped_lock lock(mutex_);
-    roster_ = std::move(next);
+    roster_ = next;
   }
-  if (!sent_.empty()) write_off(unserved);
+  if (!sent_.empty()) write_off(*next);
   answer_newcomers(*sql_, key_);
 }
 
-// Ends the jobs that nobody is left to claim, and those whose worker was lost.
-void Dispatcher::write_off(const std::set<std::string>& regions) {
+// Ends the jobs that their worker will never claim, and those that it had when it was lost.
+void Dispatcher::write_off(const Roster& roster) {
+  std::set<std::int64_t> gone;
+  for (const auto& entry : sent_) {
+    if (!roster.available.contains(entry.second.worker)) gone.insert(entry.second.worker);
+  }
+  if (gone.empty()) return;
   std::map<std::int64_t, bool> begun;
   const auto note = [&](store::Row row) { begun[row[0].integer] = row[1].integer != 0; };
-  for (const std::string& region : regions) {
+  for (const std::int64_t worker : gone) {
     sql_->query(
-        "DELETE FROM operations WHERE epoch = $1 AND region = $2 AND worker IS NULL RETURNING number, worker",
-        {epoch_, region}, note);
+        "DELETE FROM operations WHERE epoch = $1 AND addressee = $2 AND worker IS NULL RETURNING number, "
+        "worker",
+        {epoch_, worker}, note);
   }
   sql_->query(
       "DELETE FROM operations WHERE epoch = $1 AND answer IS NULL AND worker IS NOT NULL"

@@ -15,9 +15,11 @@ namespace interlock::cluster {
 struct Roster {
   struct Crew {
     region::Region region;
-    std::size_t size = 0;
+    std::vector<std::int64_t> workers;
   };
 
+  // Workers are named by the epochs of their leases. One that is leaving is only in `workers`.
+  std::set<std::int64_t> available;
   std::vector<Crew> crews;       // The longest pattern first.
   Json workers = Json::array();  // [{"host", "pid", "region"}].
 
@@ -37,12 +39,11 @@ class Dispatcher {
 
   std::shared_ptr<const Roster> roster() const;
 
-  // Queues the job for the workers whose pattern is `region`.
-  void submit(std::string region, std::shared_ptr<const device::Job> job, Done done);
+  void submit(std::int64_t worker, std::shared_ptr<const device::Job> job, Done done);
 
  private:
   struct Sent {
-    std::string region;
+    std::int64_t worker;
     std::shared_ptr<const device::Job> job;
     Done done;
   };
@@ -51,7 +52,7 @@ class Dispatcher {
   void enqueue(std::vector<Sent> jobs);
   void take_answers();
   void survey();
-  void write_off(const std::set<std::string>& regions);
+  void write_off(const Roster& roster);
 
   std::int64_t epoch_;
   std::string key_;

@@ -10,9 +10,9 @@ namespace interlock::cluster {
 
 class Dispatcher;
 
-// The drivers of a team's leader. Each acts as one of `local` does, but hands the calls for a device to the
-// workers of its region if it has any. It also keeps writes from a device that a worker is still writing to
-// for an earlier leader.
+// The drivers of a team's leader. Each acts as one of `local` does, but hands the calls for a device to one
+// of the workers of its region, if it has any. It also keeps writes from a device that a worker is still
+// writing to for an earlier leader.
 class TeamDrivers final : public device::Drivers {
  public:
   TeamDrivers(Loop& loop, device::Drivers& local, Dispatcher& dispatcher)

@@ -52,10 +52,11 @@ class Worker {
     std::string sealed;
     sql_->query(
         "UPDATE operations SET worker = $1 WHERE (epoch, number) = (SELECT epoch, number FROM operations"
-        "  WHERE epoch = (SELECT epoch FROM leases WHERE name = 'leader') AND worker IS NULL AND region = $2"
-        "  AND EXISTS (SELECT FROM leases WHERE epoch = $1) AND EXISTS (SELECT FROM facts WHERE value = $3)"
+        "  WHERE epoch = (SELECT epoch FROM leases WHERE name = 'leader') AND worker IS NULL AND addressee = "
+        "$1"
+        "  AND EXISTS (SELECT FROM leases WHERE epoch = $1) AND EXISTS (SELECT FROM facts WHERE value = $2)"
         "  ORDER BY number LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING epoch, number, job",
-        {lease_->epoch(), setup_.region.pattern(), key_digest_}, [&](store::Row row) {
+        {lease_->epoch(), key_digest_}, [&](store::Row row) {
           ticket = {row[0].integer, row[1].integer};
           sealed = row[2].text;
         });

@@ -31,7 +31,7 @@ constexpr std::array<Migration, 1> kMigrations = {{{
     PERFORM FROM leases WHERE epoch = held FOR KEY SHARE;
     IF NOT FOUND THEN RAISE 'the lease has passed to another' USING ERRCODE = 'IL001'; END IF;
   END $$;
-  CREATE TABLE operations (epoch bigint, number bigint, region bytea NOT NULL, writes bytea NOT NULL,
+  CREATE TABLE operations (epoch bigint, number bigint, addressee bigint NOT NULL, writes bytea NOT NULL,
                            job bytea NOT NULL, worker bigint, answer bytea, PRIMARY KEY (epoch, number));
   CREATE TABLE newcomers (public_key bytea PRIMARY KEY, gift bytea);
 )"}}};

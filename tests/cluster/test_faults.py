@@ -168,6 +168,8 @@ def test_no_commit_is_lost_and_no_device_has_two_writers(cluster, new_workspace,
             print(f"round {number}: {how} {target}", f"takeover {takeover:.2f} s" if takeover else "")
             assert all(member.process.poll() is None for member in cluster.servers + cluster.workers)
         load.await_commit(cluster.servers)
+        backed_up = set(load.acknowledged)
+        workspace.cli("store", "backup", "backup.db")
     finally:
         load.stop()
 
@@ -185,6 +187,10 @@ def test_no_commit_is_lost_and_no_device_has_two_writers(cluster, new_workspace,
         assert attributes["count"] == len(tags)
         assert name in COUNTERS or marks_that_stand(devices.record(name)) == tags
     final.cli("store", "check")
+    restored = new_workspace()
+    restored.cli("store", "restore", workspace.path / "backup.db")
+    restored.cli("store", "check")
+    assert backed_up <= {task["name"] for task in restored.tasks_in("committed")}
     states = dict(collections.Counter(task["state"] for task in tasks))
     print(f"{len(load.acknowledged)} commits acknowledged; tasks {states}; {device_writes()} device writes;",
           f"takeover median {statistics.median(takeovers or [0]):.2f} s, most {max(takeovers or [0]):.2f} s")

@@ -2,6 +2,7 @@
 
 import pytest
 from cluster import Refused
+from netconfd import Netconfd
 from recorders import Recorders
 from workspace import wait_until
 
@@ -82,3 +83,19 @@ def test_a_new_leader_waits_for_what_a_worker_is_doing_for_the_old_one(cluster, 
     wait_until(lambda: server(f"{task}/rollback", {"assume_ended": True})["state"] == "rolled-back")
     assert [entry[:2] for entry in devices.record("r1")] == [
         ("begin", "mark"), ("end", "mark"), ("begin", "unmark"), ("end", "unmark")]
+
+
+def test_an_atomic_netconf_push_is_confirmed_by_the_worker_that_holds_its_session(cluster, new_workspace):
+    routers = Netconfd([], [])
+    try:
+        workspace = new_workspace(simulated=False)
+        workspace.add_devices(routers.devices(0, 1))
+        cluster.serve(workspace)
+        for _ in range(3):
+            cluster.work(".*")
+        workspace.cli("device", "sync-from", ".*")  # The leader gets the devices' modules from the workers.
+        for speed in 50, 60:
+            workspace.run(f"net = Network('r.'); net.config.set('/pump/speed', {speed}); net.apply(f_push)")
+        assert [routers.values(index, "speed") for index in range(2)] == [["60"]] * 2
+    finally:
+        routers.close()
