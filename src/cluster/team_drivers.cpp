@@ -20,7 +20,8 @@ struct Share {
 struct Gathering {
   void take(const std::vector<std::size_t>& places, Replies part) {
     for (std::size_t i = 0; i < places.size(); ++i) replies[places[i]] = std::move(part.at(i));
-    if ((missing -= places.size()) == 0) done(std::move(replies));
+    missing -= places.size();
+    if (missing == 0) done(std::move(replies));
   }
 
   Replies replies;

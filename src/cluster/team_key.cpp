@@ -46,7 +46,7 @@ std::optional<std::string> seek_key(const workspace::Workspace& workspace, store
     sql.query("INSERT INTO newcomers VALUES ($1) ON CONFLICT DO NOTHING", {mailbox.address()});
     return std::nullopt;
   }
-  const std::string key = mailbox.open(gift);
+  std::string key = mailbox.open(gift);
   if (hex_digest(key) != store::fact(sql, "key")) return std::nullopt;
   if (!held_key(workspace, sql)) set_aside(workspace, {kKeyFile, kSecretsFile});
   write_file(key_path(workspace), key, Privacy::owner_only);

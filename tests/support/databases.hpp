@@ -11,7 +11,8 @@
 
 namespace interlock::testing {
 
-// A PostgreSQL server that lasts as long as the test program. It needs INTERLOCK_SOURCE to be defined.
+// A PostgreSQL server that lasts as long as the test program. The build tree's python/ is a link
+// into the sources.
 class PostgresServer {
  public:
   // The address of a database in which there is no store.
@@ -24,7 +25,7 @@ class PostgresServer {
 
  private:
   PostgresServer()
-      : keeper_({.arguments = {"/usr/bin/python3", INTERLOCK_SOURCE "/tests/support/postgres.py"},
+      : keeper_({.arguments = {"/usr/bin/python3", data_folder() / "python/../tests/support/postgres.py"},
                  .errors = Launch::Stream::inherit}) {
     for (char c = 0; ::read(keeper_.output.get(), &c, 1) == 1 && c != '\n';) url_ += c;
     store::Postgres(store::Address(url_ + "postgres"), {}).query("CREATE DATABASE test");
