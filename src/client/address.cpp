@@ -1,5 +1,7 @@
 #include "client/address.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 #include <ranges>
 #include <sstream>

@@ -1,5 +1,7 @@
 #include "client/client.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 #include <thread>
 

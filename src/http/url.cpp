@@ -1,5 +1,8 @@
 #include "http/url.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <charconv>
 #include <ranges>
 
