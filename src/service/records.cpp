@@ -28,10 +28,21 @@ bool find_units(const Node* from, const Node* to, Route& route, Units& units) {
   return changed;
 }
 
+// Passes over the units in it without looking at each.
+Node own_part(const Node& node) {
+  if (!node.shape->holds_units) return node;
+  Node part = node.stem();
+  for (const auto& shape : node.shape->children) {
+    if (!shape->unit)
+      node.children.each_in(shape->slot, [&](const Node& child) { part.put(own_part(child)); });
+  }
+  return part;
+}
+
 std::string unit_text(const Route& route, const Node* node) {
   if (node == nullptr || node->shape == nullptr) return "null";
   if (node->shape->mount) return to_json(*node);
-  return to_document(route, *node,
+  return to_document(route, own_part(*node),
                      [](const Node& child) { return !child.shape->unit && !child.shape->fixed; });
 }
 

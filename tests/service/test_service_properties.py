@@ -8,7 +8,7 @@ import pytest
 from interlock import errors
 from services import component, gate, nano_service, on_router, service_list
 
-ROUNDS = int(os.environ.get("INTERLOCK_SERVICE_ROUNDS", "4"))
+ROUNDS = int(os.environ.get("INTERLOCK_SERVICE_ROUNDS", "5"))
 DEVICES = ["pe1", "pe2"]
 PORTS = ["e0", "e1", "e2"]
 

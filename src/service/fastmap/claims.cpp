@@ -131,6 +131,21 @@ std::string wish_of(const Placement& placement) {
   return fmt::format("{} {} {}", to_path(placement.route), placement.where, placement.anchor);
 }
 
+// What is placed as it was before stays put, or services that order the same entries would undo each other.
+void place_entries(Layers& layers, const Edit& output, Node& memory, const Edit* previous) {
+  std::set<std::string> placed;
+  if (previous != nullptr)
+    std::ranges::transform(previous->placements, std::inserter(placed, placed.end()), wish_of);
+  const bool same = previous != nullptr &&
+                    std::ranges::equal(previous->placements, output.placements, {}, wish_of, wish_of);
+  for (const Placement& placement : output.placements) {
+    const bool follows = placement.where == "next";
+    const bool was_there =
+        (follows ? same : placed.contains(wish_of(placement))) && find(memory, placement.route) != nullptr;
+    if (!follows || !was_there) place(layers.data, placement, was_there, std::array{&layers.base, &memory});
+  }
+}
+
 void forget_state(Node& memory, const Node& writes) {
   writes.children.each([&](const Node& child) {
     if (!child.shape->holds_state || child.shape->mount || find(&memory, child) == nullptr) return;
@@ -152,12 +167,7 @@ void Layers::claim(const Edit& output, Node& memory, const Edit* previous) {
   for (const Removal& removal : output.removals) recompose(*this, removal.route, memory);
   Claimer(output).write(data, Column::at(*this, {}), output.writes, &memory,
                         previous != nullptr ? &previous->writes : nullptr);
-  std::set<std::string> placed;
-  if (previous != nullptr) {
-    for (const Placement& placement : previous->placements) placed.insert(wish_of(placement));
-  }
-  for (const Placement& placement : output.placements)
-    place(data, placement, placed.contains(wish_of(placement)), std::array{&base, &memory});
+  place_entries(*this, output, memory, previous);
 }
 
 void Layers::release(const Edit& output, Node& memory) {

@@ -56,8 +56,8 @@ std::optional<double> rank_for(const Node& root, const Placement& placement, boo
   auto entries =
       find(root, std::span(placement.route).first(placement.route.size() - 1))->entries(*moved->shape);
   std::erase(entries, moved);
-  const bool upwards = placement.where == "first" || placement.where == "after";
-  const bool anchored = placement.where == "before" || placement.where == "after";
+  const bool upwards = placement.where != "last" && placement.where != "before";
+  const bool anchored = placement.where != "first" && placement.where != "last";
   const Node* anchor = anchored ? entry_named(entries, placement.anchor) : nullptr;
   const Node* guard = entry_named(entries, placement.guard);
   if (anchored && anchor == nullptr)

@@ -12,7 +12,7 @@ struct Removal {
 // Where an entry goes in a list that the user orders.
 struct Placement {
   tree::Route route;
-  std::string where;   // first, last, before or after.
+  std::string where;   // first, last, before or after; or next, after the last that one element made.
   std::string anchor;  // These are entries' keys, with a space between each two.
   std::string guard;
 };

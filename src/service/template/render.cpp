@@ -327,7 +327,7 @@ class Renderer {
     for (Placement& placement : std::span(edit_.placements).subspan(first)) {
       if (placement.route.size() != route_.size() + 1) continue;
       if (last != nullptr && (placement.where == "first" || placement.where == "after")) {
-        placement.where = "after";
+        placement.where = "next";
         placement.anchor = last->route.back().value;
         std::ranges::replace(placement.anchor, '\0', ' ');
       }
