@@ -21,10 +21,10 @@ tree::Variables variables_for(const Call& call, const Texts& more) {
 void apply_template(const Template& body, const Call& call, Texts more) {
   const std::string_view file = std::string_view(body.source).substr(body.source.rfind('/') + 1);
   more.emplace("TEMPLATE_NAME", file.substr(0, file.rfind('.')));
-  render(
-      body,
-      {*call.work.state.catalog, call.service, variables_for(call, more), call.allocate, &call.work.visited},
-      call.edit);
+  render(body,
+         {*call.work.state.catalog, call.service, variables_for(call, more), call.allocate,
+          &call.work.visited, &call.owned},
+         call.edit);
 }
 
 Json answer_xpath(const Call& call, const std::string& text, const Texts& more) {

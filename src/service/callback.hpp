@@ -12,6 +12,7 @@ struct Call {
   Texts& opaque;
   const tree::Allocate* allocate;
   Edit& edit;
+  const tree::Node& owned;
 };
 
 // Runs the Python if there is any, and then the template.

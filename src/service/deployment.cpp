@@ -80,7 +80,8 @@ Edit Deployment::run(const Callback& callback, const std::string& name, const No
                        variables,
                        instance_.opaque,
                        allocated != nullptr ? &allocate : nullptr,
-                       edit};
+                       edit,
+                       previous_.writes};
     run_callback(callback, name, call);
   } catch (const Error& error) {
     fail(error.kind(), "{}: {}", path_, error.what());
@@ -129,7 +130,7 @@ void Deployment::deploy(Node& memory) {
   Layers& layers = work_.state.layers;
   instance_.deployed = !order_.undeploy && (instance_.deployed || order_.deploy);
   instance_.error.clear();
-  const Edit previous = std::exchange(output_, Edit(*memory.shape));
+  output_ = Edit(*memory.shape);
   if (is_nano()) {
     if (!deleted_) move_plan();
     output_ = PlanRun(*this, memory).run();
@@ -148,9 +149,11 @@ void Deployment::deploy(Node& memory) {
     reject("{}: a service's create logic must not write its own input", path_);
   }
   try {
-    layers.claim(output_, memory, &previous);
+    layers.claim(output_, memory, &previous_);
   } catch (const Clash& clash) {
     work_.refuse(clash, path_);
+  } catch (const Error& error) {
+    fail(error.kind(), "{}: {}", path_, error.what());
   }
   if (order_.reconcile) layers.reconcile(output_, order_.discard);
   instance_.unfinished = !is_nano() && has_unfinished_plan(find(output_.writes, route_));

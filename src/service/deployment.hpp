@@ -46,6 +46,7 @@ class Deployment {
   std::string_view operation_;  // create, update or delete.
   bool deleted_;
   Edit output_;
+  Edit previous_ = output_;
   Texts held_;
 };
 

@@ -51,6 +51,17 @@ tree::Route literal_start(const tree::Shape& root, const xpath::Expression& moni
   return route;
 }
 
+void require_defined(const xpath::Term& term, const std::set<std::string>& variables,
+                     const std::string& where) {
+  if (term.kind == xpath::Term::Kind::variable && !variables.contains(term.text))
+    reject("{}: the variable ${} is not defined", where, term.text);
+  for (const xpath::Term& part : term.operands) require_defined(part, variables, where);
+  for (const xpath::Term& part : term.predicates) require_defined(part, variables, where);
+  for (const xpath::Step& step : term.steps) {
+    for (const xpath::Term& part : step.predicates) require_defined(part, variables, where);
+  }
+}
+
 class Kicker {
  public:
   explicit Kicker(const Node& entry) : entry_(entry) {}
@@ -68,8 +79,19 @@ class Kicker {
   }
 
   void check(const Node& data) const {
+    if (entry_.shape->find("variable") == nullptr) return;
+    std::set<std::string> known;
+    if (entry_.shape->find("monitor") == nullptr)
+      known = {"DEVICE", "NOTIFICATION_NAME", "NOTIFICATION_NS", "SUBSCRIPTION_NAME"};
+    for (const Node* variable : entry_.entries((*entry_.shape)["variable"])) {
+      const xpath::Expression value(variable->text("value"), "a variable of the kicker " + entry_.value);
+      require_defined(value.term, known, value.where);
+      known.insert(variable->value);
+    }
     for (const std::string_view leaf : {"monitor", "trigger-expr", "selector-expr", "kick-node"}) {
-      if (entry_.shape->find(leaf) != nullptr && !entry_.text(leaf).empty()) expression(leaf);
+      if (entry_.shape->find(leaf) == nullptr || entry_.text(leaf).empty()) continue;
+      const xpath::Expression given = expression(leaf);
+      require_defined(given.term, known, given.where);
     }
     if (entry_.shape->find("monitor") == nullptr) return;
     const xpath::Expression monitor = expression("monitor");

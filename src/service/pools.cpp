@@ -68,12 +68,6 @@ struct Source {
   std::string text(Number first) const {
     return length < 0 ? std::to_string(static_cast<std::uint64_t>(first)) : prefix_text(first, six, length);
   }
-
-  bool offers(const std::string& value) const {
-    const Span held = span_of(value);
-    return is_six(value) == six && held.first >= span.first && held.second <= span.second &&
-           held.second - held.first == mask();
-  }
 };
 
 std::vector<Source> sources_of(const Cursor& pool, bool numbers, const std::string& wish) {
@@ -149,8 +143,8 @@ std::string Pools::allocate(xpath::Function function, const std::vector<std::str
   const std::string wish = arguments.size() > 2 ? arguments[2] : "";
   const std::vector<Source> sources = sources_of(pool, numbers, wish);
   std::string& value = held[holding_name(route[1], arguments[1])];
-  if (!value.empty() &&
-      std::ranges::none_of(sources, [&](const Source& source) { return source.offers(value); }))
+  // A value stays with its holder even if the pool has shrunk, unless another is asked for.
+  if (!value.empty() && !wish.empty() && std::stoull(value.substr(value.find('/') + 1)) != std::stoull(wish))
     value.clear();
   for (auto source = sources.begin(); value.empty() && source != sources.end(); ++source) {
     if (const auto first = take_first(pool, source->six, source->span, source->mask()))

@@ -138,7 +138,8 @@ State load_state(std::shared_ptr<const Catalog> catalog, const Resources& resour
   }
   state.instances.entries().each([&](const Shelf::Entry& entry) {
     try {
-      if (check_values) parse_route(data, entry.name);
+      if (check_values && parse_route(data, entry.name).back().shape->servicepoint.empty())
+        reject("it would no longer be a service; delete it first");
       state.layers.count(Edit::from_text(Instance::output_in(*entry.text), data));
     } catch (const Error& error) {
       reject("{}: {}", entry.name, error.what());

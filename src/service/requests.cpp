@@ -29,6 +29,7 @@ void load_document(Work& work, const Json& fields, bool replaces) {
   const std::string source = fields.value("source", "the data");
   Edit edit = data.is_string() ? read_edit(work.state, data.get_ref<const std::string&>(), source)
                                : read_edit(work.state, to_text(data), source);
+  work.source = source;
   tree::Route route;
   if (replaces) add_replacements(edit.writes, route, edit);
   work.edit(std::move(edit));

@@ -1,6 +1,7 @@
 #include "service/work.hpp"
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "service/deployment.hpp"
 #include "service/kickers.hpp"
 #include "service/nano/plan_data.hpp"
@@ -226,24 +227,41 @@ void Work::deploy_all() {
     for (Deployment& deployment : round) {
       deployment.modify("post-modification");
       deployment.store();
+      deployed_.push_back(deployment.path());
       if (deployment.is_nano()) planned_.insert(deployment.path());
       for (Route& route : deployment.to_deploy_too())
         orders_[to_path(route)] = {route, {.deploy = true, .deep = true}};
     }
   }
-  reject("services still write each other's input after {} rounds", kMaxStackDepth);
+  reject("services still write each other's input after {} rounds, the last of them {}", kMaxStackDepth,
+         deployed_.back());
+}
+
+// Throws what is wrong with the request itself, if that is `fault` or none is given.
+void Work::blame_input(const Node& edited, std::string_view fault) const {
+  try {
+    state.catalog->validator().check(start_.layers.data, tree::Cursor(edited));
+  } catch (const Error& error) {
+    if (fault.empty() || fault == error.what())
+      fail(error.kind(), "{}{}{}", source, source.empty() ? "" : ": ", error.what());
+  }
 }
 
 void Work::finish() {
-  const tree::Validator& validator = state.catalog->validator();
   const Node edited = state.layers.data;
   try {
     deploy_all();
   } catch (const std::exception&) {
-    validator.check(start_.layers.data, tree::Cursor(edited));  // Bad input is the better explanation.
+    blame_input(edited, "");  // Bad input is the better explanation.
     throw;
   }
-  validator.check(start_.layers.data, view());
+  try {
+    state.catalog->validator().check(start_.layers.data, view());
+  } catch (const Error& error) {
+    blame_input(edited, error.what());
+    if (deployed_.empty()) throw;
+    fail(error.kind(), "with the output of {}: {}", list_some(deployed_), error.what());
+  }
   for (const std::string& path : planned_) {
     if (can_move(path)) woken.insert(path);
   }

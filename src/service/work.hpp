@@ -83,6 +83,7 @@ class Work {
   Surroundings outside;
   Pools pools;
   tree::Reads reads;
+  std::string source;             // Of the edit, for messages.
   std::optional<Edit> last_edit;  // That edit() was given, with references in place of its secrets.
   std::set<std::string> visited;  // Devices whose trees were used.
   std::set<std::string> woken;    // Nano services that may be able to go on.
@@ -90,6 +91,7 @@ class Work {
 
  private:
   void deploy_all();
+  void blame_input(const tree::Node& edited, std::string_view fault) const;
   void divert_to_zombies(Edit& edit);
   bool delete_from_zombie(const tree::Route& route);
   std::vector<QueuedAction> take_task_writes(const std::string& task);
@@ -99,6 +101,7 @@ class Work {
   State start_;
   std::map<std::string, std::pair<tree::Route, Order>> orders_;
   std::set<std::string> planned_;
+  std::vector<std::string> deployed_;
 };
 
 // Finds the instances that a tree has, or whose configuration differs between two.

@@ -1,5 +1,7 @@
 #include "tree/rules.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <unordered_map>
 
@@ -69,9 +71,11 @@ void check_uniques(const Cursor& parent, const Shape& list) {
       auto values = unique_values(entry, ways);
       if (!values) continue;
       const auto [first, fresh] = seen.emplace(std::move(*values), &entry);
-      if (!fresh)
-        reject("{} and {} must differ in {}, which is unique", first->second->path(), entry.path(),
-               ways[0].back()->name);
+      if (fresh) continue;
+      std::vector<std::string_view> names(ways.size());
+      std::ranges::transform(ways, names.begin(), [](const auto& way) { return way.back()->name; });
+      reject("{} and {} must differ in {}, which is unique", first->second->path(), entry.path(),
+             fmt::join(names, " or "));
     }
   }
 }

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import select
 from pathlib import Path
 
 from services import gate, nano_service, on_router, post_action
@@ -41,6 +42,19 @@ LIFE = [
 ]
 
 
+def is_killed_in(services, command, countdown, syncs):
+    server = os.pidfd_open(services.json("status")["pid"])
+    countdown.write_text("." * syncs)
+    with countdown.open() as left:
+        services.cli("config", *command, status=None)
+        countdown.unlink()
+        killed = left.read() == ""
+    if killed:
+        select.select([server], [], [], 60)
+    os.close(server)
+    return killed
+
+
 def test_killed_at_every_step_the_server_converges_and_loses_no_action(new_services, tmp_path, monkeypatch):
     assert PRELOAD.exists()
     countdown = tmp_path / "countdown"
@@ -66,10 +80,7 @@ def test_killed_at_every_step_the_server_converges_and_loses_no_action(new_servi
         before = kills
         for command, nodes, plan, hostnames, actions in LIFE:
             log = services.write("log", "")
-            countdown.write_text("." * syncs)
-            services.cli("config", *command, status=None)
-            killed = countdown.stat().st_size == 0
-            countdown.write_text("")
+            killed = is_killed_in(services, command, countdown, syncs)
             kills += killed
             # Only a command whose own commit was lost is given again: the rest must follow by itself.
             if services.json("config", "xpath", f"count({N} | {N}/up)")["value"] != str(nodes):

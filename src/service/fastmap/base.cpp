@@ -1,6 +1,7 @@
 // What people wrote: changing it, storing it and handing it over to services.
 
 #include <cmath>
+#include <set>
 
 #include "base/error.hpp"
 #include "service/fastmap/column.hpp"
@@ -36,16 +37,36 @@ void check_change(const Column& column, const Node& data, const Node& writes, Ro
   });
 }
 
-// An entry that is replaced keeps the operational data that `memory` has in it.
-void write_change(Node& data, Node* base, const Node& writes, const Node* memory) {
+// What a person's edit finds at one place.
+struct Found {
+  Column column;
+  const Node* memory;  // An entry that is replaced keeps the operational data that this has in it.
+  bool replaced;       // Entries then take the edit's order.
+};
+
+// Repeating what a service writes does not make it the person's.
+void write_change(Node& data, Node* base, const Node& writes, const Found& found,
+                  const std::set<const Node*>& replaced) {
   writes.children.each([&](const Node& child) {
+    const Found next = {found.column.child(child), find(found.memory, child),
+                        found.replaced || replaced.contains(&child)};
+    const bool owned = next.column.is_written();
     const bool added = find(&data, child) == nullptr;
     Node& target = write_child(data, child);
-    if (added && child.shape->config) recall_state(target, find(memory, child));
+    if (added && child.shape->config) recall_state(target, next.memory);
+    if (found.replaced && child.shape->user_ordered) target.rank = child.rank;
     const bool configures = base != nullptr && child.shape->config && !leads_only_to_state(child);
     Node* original = configures ? &write_child(*base, child) : nullptr;
-    if (original != nullptr) original->rank = target.rank;
-    write_change(target, original, child, find(memory, child));
+    if (original != nullptr && (!owned || found.replaced || next.column.base == nullptr))
+      original->rank = target.rank;
+    if (original != nullptr && owned && child.shape->has_value() && next.column.base != nullptr) {
+      original->value = next.column.base->value;
+      original->forms = next.column.base->forms;
+    }
+    write_change(target, original, child, next, replaced);
+    if (original != nullptr && original->children.empty() &&
+        (original->hollow() || (owned && next.column.base == nullptr)))
+      base->erase(child);
   });
 }
 
@@ -142,7 +163,29 @@ void hand_over(Node& base, const Node& writes, bool discard, Route& route, std::
   });
 }
 
+// No entry may pass one that a service writes.
+void check_order_kept(const Column& column, const Node& was, const Node& is, const tree::Shape& list,
+                      Route route) {
+  double latest = -INFINITY;  // The highest new rank so far.
+  const Node* fixed = nullptr;
+  for (const Node* entry : was.entries(list)) {
+    const Node* now = find(&is, *entry);
+    if (now == nullptr) continue;
+    if (column.child(*entry).is_written()) fixed = now;
+    if (fixed != nullptr && (fixed == now ? now->rank < latest : now->rank < fixed->rank)) {
+      route.push_back(fixed->stem());
+      throw Clash(route, "move it");
+    }
+    latest = std::max(latest, now->rank);
+  }
+}
+
 void check_claims_kept(const Column& column, const Node* was, const Node* is, Route& route) {
+  if (was != nullptr && is != nullptr && column.written != nullptr) {
+    for (const auto& list : is->shape->children) {
+      if (list->user_ordered) check_order_kept(column, *was, *is, *list, route);
+    }
+  }
   each_unshared(was, is, [&](const Node* from, const Node* to) {
     const Node& either = to != nullptr ? *to : *from;
     const Column next = column.child(either);
@@ -164,8 +207,11 @@ void check_claims_kept(const Column& column, const Node* was, const Node* is, Ro
 }  // namespace
 
 void Layers::change(const Edit& edit) {
+  const Layers before = *this;
   Node memory = data;
+  std::set<const Node*> replaced;
   for (const auto& [route, replaces] : edit.removals) {
+    if (replaces) replaced.insert(find(edit.writes, route));
     const bool state = !route.back().shape->config;
     if (state ? find(written, route) != nullptr : !replaces && claims_config(find(written, route)))
       throw Clash(route, "delete it");
@@ -182,8 +228,9 @@ void Layers::change(const Edit& edit) {
   for (const Removal& removal : edit.removals) {
     if (removal.route.back().shape->config) recompose(*this, removal.route, memory);
   }
-  write_change(data, &base, edit.writes, &memory);
+  write_change(data, &base, edit.writes, {Column::at(before, {}), &memory, false}, replaced);
   for (const Placement& placement : edit.placements) {
+    if (Column::at(*this, placement.route).is_written()) throw Clash(placement.route, "move it");
     place(data, placement, false, std::array{&base});
     if (find(base, placement.route) != nullptr)
       open(base, placement.route).rank = find(data, placement.route)->rank;

@@ -1,7 +1,5 @@
 // Adding and taking back a service's output.
 
-#include <set>
-
 #include "service/fastmap/column.hpp"
 #include "tree/route.hpp"
 
@@ -127,22 +125,22 @@ void withdraw(Node& data, const Column& column, const Node& writes) {
   });
 }
 
-std::string wish_of(const Placement& placement) {
-  return fmt::format("{} {} {}", to_path(placement.route), placement.where, placement.anchor);
-}
-
-// What is placed as it was before stays put, or services that order the same entries would undo each other.
+// An output that places as it did before leaves its entries where they are, or services that order the same
+// list would undo each other. Any other is placed as a new one would be.
 void place_entries(Layers& layers, const Edit& output, Node& memory, const Edit* previous) {
-  std::set<std::string> placed;
-  if (previous != nullptr)
-    std::ranges::transform(previous->placements, std::inserter(placed, placed.end()), wish_of);
+  const auto wish_of = [](const Placement& placement) {
+    return std::tuple(to_path(placement.route), placement.where, placement.anchor);
+  };
   const bool same = previous != nullptr &&
                     std::ranges::equal(previous->placements, output.placements, {}, wish_of, wish_of);
-  for (const Placement& placement : output.placements) {
-    const bool follows = placement.where == "next";
-    const bool was_there =
-        (follows ? same : placed.contains(wish_of(placement))) && find(memory, placement.route) != nullptr;
-    if (!follows || !was_there) place(layers.data, placement, was_there, std::array{&layers.base, &memory});
+  std::optional<Placement> vacated;  // By an entry that the output itself removes again.
+  for (Placement placement : output.placements) {
+    if (vacated && placement.where == "next")
+      placement = {placement.route, vacated->where, vacated->anchor, vacated->guard};
+    vacated = find(layers.data, placement.route) == nullptr ? std::optional(placement) : std::nullopt;
+    const bool was_there = same && find(memory, placement.route) != nullptr;
+    if (!was_there || placement.where != "next")
+      place(layers.data, placement, was_there, std::array{&layers.base, &memory});
   }
 }
 

@@ -2,11 +2,37 @@
 
 #include "base/error.hpp"
 #include "service/owners.hpp"
+#include "tree/evaluate.hpp"
 #include "tree/json.hpp"
 
 namespace interlock::service {
 
 using network::Subject;
+
+namespace {
+
+// Whether the leaf, or a key of the entry, is a leafref to nothing.
+bool dangles(const tree::Cursor& node) {
+  tree::Nodes leaves = {node};
+  for (const auto& key : std::span(node.shape().children).first(node.shape().keys))
+    node.children(*key, leaves);
+  return std::ranges::any_of(leaves, [](const tree::Cursor& leaf) {
+    const tree::Rules* rules = leaf.shape().rules.get();
+    return rules != nullptr && rules->requires_target && tree::select(rules->target.front(), {leaf}).empty();
+  });
+}
+
+void check_references_kept(const tree::Node& written, const tree::Cursor& was, const tree::Cursor& is) {
+  written.children.each([&](const tree::Node& child) {
+    const tree::Cursor before = child.shape->constrained ? was.stored(child.key()) : tree::Cursor();
+    const tree::Cursor after = before ? is.stored(child.key()) : before;
+    if (!after) return;
+    if (dangles(after) && !dangles(before)) throw Clash(after.route(), "delete what it refers to");
+    check_references_kept(child, before, after);
+  });
+}
+
+}  // namespace
 
 // A long chain must not be freed by recursion.
 Store::Commit::~Commit() {
@@ -142,6 +168,10 @@ void Store::guard(const network::Draft& view, const network::Change& change) {
     tree::Node changed = route.back();
     read_json(changed, nullptr, record.notes.find("config").value_or("{}"), tree::Trust::device, change.key);
     layers.check_kept(route, changed);
+    tree::Node after = layers.data;
+    open(after, route) = changed;
+    if (const tree::Node* written = find(layers.written, route))
+      check_references_kept(*written, tree::Cursor(layers.data).at(route), tree::Cursor(after).at(route));
   } catch (const Clash& clash) {
     refuse_clash(*state_, clash, "the task");
   }

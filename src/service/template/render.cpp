@@ -276,6 +276,10 @@ class Renderer {
     inside.passed_on = element.inherit.value_or(inside.tag == Tag::nocreate) ? inside.tag : Tag::merge;
   }
 
+  bool is_owned(const Node& stem) const {
+    return rendering_.owned != nullptr && find(find(*rendering_.owned, route_), stem) != nullptr;
+  }
+
   void write(const Instruction& element, const Node& stem, const Site& site,
              const std::function<void(const Site&)>& fill) {
     const Shape& shape = *stem.shape;
@@ -288,7 +292,8 @@ class Renderer {
     if (tag == Tag::nocreate && shape.kind != Shape::Kind::container && !exists()) return;
     if (shape.fixed && !shape.has_value() && !present)
       reject("there is no device named {} in the inventory", stem.value);
-    if (tag == Tag::create && exists()) reject("{} exists already", tree::to_path({&stem, 1}).substr(1));
+    if (tag == Tag::create && exists() && !is_owned(stem))
+      reject("{} exists already", tree::to_path({&stem, 1}).substr(1));
     if (tag == Tag::remove || (tag == Tag::replace && !shape.has_value()))
       remove(stem, site, tag == Tag::replace);
     if (tag == Tag::remove) return;

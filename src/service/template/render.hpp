@@ -15,6 +15,7 @@ struct Rendering {
   tree::Variables variables;
   const tree::Allocate* allocate = nullptr;
   std::set<std::string>* visited = nullptr;  // Is told of each device whose tree the template looks at.
+  const tree::Node* owned = nullptr;  // What the instance wrote last time, which it may `create` again.
 };
 
 // Adds what the template writes to `edit`. Throws an `input` error that names the file, line and node.

@@ -1,6 +1,7 @@
 #include "service/template/template.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "service/package/package.hpp"
@@ -21,6 +22,15 @@ std::size_t find_outside(std::string_view text, char wanted, bool in_braces) {
       at = std::min(text.find(text[at], at + 1), text.size());
   }
   return std::string_view::npos;
+}
+
+// Those that mean something here, and those that devices and NSO add as remarks.
+bool is_known_attribute(std::string_view name, bool in_template) {
+  static const std::set<std::string_view> known = {
+      "tags",       "operation",  "child-tags",  "inherit",       "insert",  "value", "guard",
+      "annotation", "refcounter", "backpointer", "originalvalue", "default", "origin"};
+  return known.contains(name) || name.starts_with("changed-") || name.starts_with("commit-") ||
+         (in_template && (name == "when" || name == "foreach"));
 }
 
 class TemplateCompiler {
@@ -88,6 +98,26 @@ class TemplateCompiler {
     return made;
   }
 
+  // The attributes `foreach` and `when` are the older spelling of <?foreach?> and <?if?>.
+  Instruction inner_element(const Markup& markup) const {
+    for (const auto& [name, value] : markup.attributes) {
+      if (!is_known_attribute(name, modules_ != nullptr))
+        fault(markup, fmt::format("<{}> takes no attribute {}", markup.name, name));
+    }
+    Instruction made = element(markup);
+    const auto wrap_in = [&](Instruction outer) {
+      outer.body.push_back(std::move(made));
+      made = std::move(outer);
+    };
+    if (markup.attributes.contains("when")) {
+      wrap_in(on_expression(Kind::branch, markup, markup.attributes.at("when")));
+      wrap_in({.kind = Kind::choice, .line = markup.line});
+    }
+    if (markup.attributes.contains("foreach"))
+      wrap_in(on_expression(Kind::foreach, markup, markup.attributes.at("foreach")));
+    return made;
+  }
+
   Instruction assignment(const Markup& at, std::string_view argument) const {
     const std::size_t equals = argument.find('=');
     if (equals == std::string_view::npos) fault(at, "expected NAME=VALUE");
@@ -111,7 +141,7 @@ class TemplateCompiler {
       if (depth > kMaxBlockDepth) fault(next, "instructions are nested too deeply");
       rest = rest.subspan(1);
       if (!next.instruction) {
-        body.push_back(element(next));
+        body.push_back(inner_element(next));
       } else if (modules_) {
         body.push_back(instruction(next, rest, depth + 1));
       }
