@@ -71,14 +71,11 @@ Names beyond_repair(const Task& task, const std::vector<rollback::Undo>& plan, c
 }
 
 // Where the rules will not let the devices go back together, they go one at a time, in any order that works.
-Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Remedy& remedy,
-                              const Caller& caller) {
+Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Caller& caller) {
   std::optional<Error> refusal;
   const auto attempt = [&](const Names& some) -> Async<bool> {
     const std::vector<rollback::Undo> plan = plan_for(task, some);
     try {
-      // Also where there is nothing to undo, since the devices are about to take other tasks' writes.
-      if (!remedy.assume_ended) co_await require_no_doubt(core, task, some, caller);
       co_await run_plan(core, task, plan, caller);
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::refused || !core.rules) throw;
@@ -91,7 +88,7 @@ Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Remed
   while (!together && !devices.empty()) {
     Names left;
     for (const std::string& device : devices) {
-      const Names one = {device};
+      const Names one = all_names_of(task, device);
       const bool done = co_await attempt(one);
       if (!done) left.push_back(device);
     }
@@ -117,7 +114,9 @@ Async<> roll_back_held(Core& core, Task& task, const Remedy& remedy, const Calle
   try {
     const std::vector<rollback::Undo> plan = plan_for(task, choice.written);
     const Names unrestored = beyond_repair(task, plan, remedy);
-    co_await run_plan_within_rules(core, task, choice.written, remedy, caller);
+    // Also where there is nothing to undo, since the devices are about to take other tasks' writes.
+    if (!remedy.assume_ended) co_await require_no_doubt(core, task, choice.written, caller);
+    co_await run_plan_within_rules(core, task, choice.written, caller);
     task.progress.reset();
     network::Draft marks(core.inventory);
     mark_out_of_sync(task, unrestored, marks);

@@ -167,6 +167,20 @@ void require_whole_renames(const Task& task, const Names& devices) {
   }
 }
 
+Names all_names_of(const Task& task, const std::string& device) {
+  Names names = {device};
+  for (std::size_t known = 0; std::exchange(known, names.size()) < names.size();) {
+    for (const Step& step : task.log.steps()) {
+      if (!is_rename(step)) continue;
+      const Names both = {step.changes.front().key, step.changes.back().key};
+      if (std::ranges::find_first_of(names, both) != names.end())
+        names.insert(names.end(), both.begin(), both.end());
+    }
+    sort_distinct(names);
+  }
+  return names;
+}
+
 network::Draft writes_to(const Core& core, const network::Draft& all, const Names& devices) {
   network::Draft part(core.inventory);
   for (const std::string& device : devices) {

@@ -22,6 +22,9 @@ Async<> settle(Core& core, Task& task, Settlement& settlement);
 // renamed.
 void require_whole_renames(const Task& task, const Names& devices);
 
+// The name, and those that the task's renames tie to it, in byte order.
+Names all_names_of(const Task& task, const std::string& device);
+
 // The writes of `all` to the given devices and their links. Throws a `refused` error if a new link would be
 // left without its other end.
 network::Draft writes_to(const Core& core, const network::Draft& all, const Names& devices);

@@ -109,3 +109,19 @@ def test_the_bound_says_whether_a_value_is_a_number_or_a_version(workspace, valu
     workspace.add_devices({"leaf1": {"firmware": value}})
     workspace.write("rules/new.sfp", f"constraint global {{ $leaf1.firmware >= {bound} }}")
     assert workspace.json("rules", "check", status=0 if holds else 1)["holds"] == holds
+
+
+def test_a_rollback_that_goes_device_by_device_keeps_the_names_of_one_together(workspace):
+    workspace.add_devices({name: {} for name in "abcd"})
+    workspace.write("rules/two.sfp", "constraint global { count (d in devices where $d.drained false) >= 2 }")
+    script = """
+Network('a').apply(f_alloc_ip)
+Network('a').rename('a', 'z')
+for function in f_drain, f_push, f_undrain:
+    Network('z').apply(function)
+raise RuntimeError
+"""
+    task = workspace.run(script, status=4)
+    workspace.run(drain("[cd]"), "--override-rules", "a fire")
+    assert "the count is 1" in workspace.json("task", "rollback", task["id"], status=4)["setback"]
+    assert workspace.sim("a")["calls"] == ["alloc_ip"]
