@@ -124,6 +124,12 @@ class MoveMaker {
   std::vector<Fact> writes_;
 };
 
+// Under a broken `connected (A)` other devices may come to be cut off, so long as no more are.
+bool is_left_free(const sfp::Clause& broken, Task::Caution caution) {
+  return caution == Task::Caution::lenient && broken.topology &&
+         broken.topology->demand() == sfp::Topology::Demand::mutual;
+}
+
 void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp::Constraint>& constraints,
                       std::vector<Node>& out, std::vector<sfp::Clause>& broken_rules, Task::Caution caution,
                       Deadline& deadline) {
@@ -134,10 +140,7 @@ void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp
       if (whole == sfp::kTrue) return;
       if (constraint.is_rule && !task.problem.holds_initially(whole)) {
         broken_rules.push_back(clause);
-        // Other devices may come to be cut off, so long as no more are.
-        if (clause.topology && clause.topology->demand() == sfp::Topology::Demand::mutual &&
-            caution == Task::Caution::lenient)
-          return;
+        if (is_left_free(clause, caution)) return;
       }
       const Object subject = clause.subjects.empty() ? sfp::Model::kTop : clause.subjects.back();
       const std::span<const Node> parts =

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "tests/simulation/actors.hpp"
 #include "tests/simulation/client.hpp"
 
@@ -71,18 +73,18 @@ Async<> meddle(World& world) {
 Async<> clear_up(World& world) {
   const std::vector<store::TaskRow> open = world.disk.open_tasks();
   const engine::Remedy everything = {.skip_irreversible = true};
-  for (auto row = open.rbegin(); row != open.rend(); ++row) {
-    if (!is_open(world, row->id)) continue;
-    const Json report = co_await apply_remedy(world, row->id, everything, false);
-    if (!is_open(world, row->id)) continue;
+  for (const store::TaskRow& row : open | std::views::reverse) {
+    if (!is_open(world, row.id)) continue;
+    const Json report = co_await apply_remedy(world, row.id, everything, false);
+    if (!is_open(world, row.id)) continue;
     const std::string setback = report.value("setback", "");
     world.chronicle.require(setback.find("rule") != std::string::npos, kProgress,
-                            "task {} cannot be rolled back: {}", row->id, setback);
+                            "task {} cannot be rolled back: {}", row.id, setback);
     world.chronicle.count("rules: rollbacks that they stopped for good");
 
     const engine::Remedy anyhow = {.override_rules = "nothing else is left"};
     world.checker.allow_breaking_rules();
-    co_await apply_remedy(world, row->id, anyhow, true);
+    co_await apply_remedy(world, row.id, anyhow, true);
   }
 }
 
