@@ -2,7 +2,7 @@
 PRESET ?= release
 BUILD := build/$(PRESET)
 PYTHON := /usr/bin/python3
-CXX_FOLDERS := src include tests fuzz bench examples
+CXX_FOLDERS := src include tests faults fuzz bench examples
 CXX_FILES = $(shell find $(CXX_FOLDERS) -name '*.[ch]pp')
 DASHBOARD := $(BUILD)/share/interlock/web/index.html
 NODE_MODULES := web/node_modules/.package-lock.json
@@ -54,6 +54,12 @@ bench: build
 fuzz: build
 	@tools/install-packages fuzz
 	$(MAKE) -f fuzz/fuzz.mk
+
+# Kills, pauses and cuts off a team's processes under load. It takes about five minutes.
+ROUNDS ?= 50
+faults: build
+	@tools/install-packages test
+	INTERLOCK_FAULT_ROUNDS=$(ROUNDS) $(PYTHON) -m pytest -s tests/cluster/test_faults.py
 
 lint: $(NODE_MODULES)
 	@tools/install-packages lint

@@ -107,6 +107,23 @@ paths:
                   workers: {type: array, items: {$ref: "#/components/schemas/Member"}}
                   version: {type: integer}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/published:
+    get:
+      summary: The files of a team's version, by default the one in force
+      x-role: admin
+      parameters: [{name: version, in: query, schema: {type: integer}}]
+      responses:
+        "200":
+          description: Its files
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [number, files]
+                properties:
+                  number: {type: integer}
+                  files: {type: object, additionalProperties: {type: string}, description: "In hexadecimal"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/versions:
     get:
       summary: The published versions of a team's files. The last is in force
@@ -133,6 +150,7 @@ paths:
               properties:
                 files: {type: object, additionalProperties: {type: string}, description: "Content in hexadecimal, by path"}
                 version: {type: integer, description: "In place of files"}
+                allow_removals: {type: boolean, description: "Otherwise files that lack one in force are refused"}
                 note: {type: string}
       responses:
         "200":
@@ -1216,6 +1234,7 @@ components:
         author: {type: string}
         published: {$ref: "#/components/schemas/Time"}
         note: {type: string}
+        paths: {type: object, description: "After publishing: the lists added, changed and removed"}
         changed: {type: boolean, description: "After publishing: false if these files were in force already"}
     Token:
       additionalProperties: false

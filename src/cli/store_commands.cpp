@@ -6,6 +6,7 @@
 #include "cli/local_server.hpp"
 #include "cluster/backup.hpp"
 #include "cluster/home.hpp"
+#include "cluster/private_files.hpp"
 #include "cluster/versions.hpp"
 #include "upkeep/check.hpp"
 #include "upkeep/prune.hpp"
@@ -17,6 +18,7 @@ struct StoreOptions {
   std::string file;
   std::optional<std::string> store;
   bool replace = false;
+  bool assume_ended = false;
   std::optional<double> days;
   bool dry_run = false;
 };
@@ -28,6 +30,13 @@ Json census_as_json(const upkeep::Census& census) {
 std::string census_as_text(const upkeep::Census& census) {
   return fmt::format("{}, {} and {}", count_of(census.devices, "device"), count_of(census.links, "link"),
                      count_of(census.tasks, "task"));
+}
+
+// Messages name the file, and an address may hold a password.
+Path backup_file(const StoreOptions& options) {
+  if (options.file.find("://") != std::string::npos)
+    reject("FILE is a backup's path, not an address; a database to restore to goes after --store");
+  return options.file;
 }
 
 int move_store(const StoreOptions& options, const Console& console) {
@@ -46,7 +55,8 @@ int move_store(const StoreOptions& options, const Console& console) {
 }
 
 int back_up_store(const StoreOptions& options, const Console& console) {
-  const upkeep::Census census = cluster::back_up(local_workspace(console, "store backup"), options.file);
+  const upkeep::Census census =
+      cluster::back_up(local_workspace(console, "store backup"), backup_file(options));
   console.result(census_as_json(census), [&] {
     return fmt::format("Wrote {} to {}. Keep it secret: it holds the imported passwords too.\n",
                        census_as_text(census), options.file);
@@ -56,7 +66,8 @@ int back_up_store(const StoreOptions& options, const Console& console) {
 
 int restore_store(const StoreOptions& options, const Console& console) {
   const workspace::Workspace workspace = local_workspace(console, "store restore");
-  cluster::Restoration restoration = {.file = options.file, .replace = options.replace};
+  cluster::Restoration restoration = {
+      .file = backup_file(options), .replace = options.replace, .assume_ended = options.assume_ended};
   if (options.store) restoration.address.emplace(*options.store);
   restoration.lock_workspace = [&] {
     auto server = options.replace ? client::Client::connect_if_running({workspace}) : std::nullopt;
@@ -65,18 +76,26 @@ int restore_store(const StoreOptions& options, const Console& console) {
   };
   const cluster::Restored restored = cluster::restore(workspace, restoration);
   Json answer = census_as_json(restored.census);
+  answer["store"] = restored.store;
   if (!restored.earlier.empty()) answer["replaced"] = restored.earlier.string();
   console.result(answer, [&] {
-    return fmt::format("Restored {}.{}\nDevices may have changed since: `interlock device diff` shows how.\n",
-                       census_as_text(restored.census),
-                       restored.earlier.empty() ? "" : " What was there is in " + restored.earlier.string());
+    return fmt::format(
+        "Restored {} to {}, which this workspace uses.{}\nDevices may have changed since: `interlock device "
+        "diff` shows how.\n",
+        census_as_text(restored.census), restored.store,
+        restored.earlier.empty() ? "" : " What was there is in " + restored.earlier.string());
   });
   return kDone;
 }
 
 int check_integrity(const Console& console) {
-  const auto sql = cluster::connect_to_store(local_workspace(console, "store check"));
-  const std::vector<std::string> faults = upkeep::check_store(*sql);
+  const workspace::Workspace workspace = local_workspace(console, "store check");
+  const auto sql = cluster::connect_to_store(workspace);
+  const std::vector<std::string> faults = upkeep::check_store(*sql, [&] {
+    store::Files files =
+        cluster::private_files_of(workspace, *sql, cluster::membership_of(workspace).has_value());
+    return files.emplace(cluster::kSecretsFile, "{}").first->second;
+  });
   console.result({{"store", sql->name()}, {"sound", faults.empty()}, {"faults", faults}}, [&] {
     if (faults.empty()) return fmt::format("{} is sound.\n", sql->name());
     return printable(fmt::format("{} has {}:\n  {}\n", sql->name(), count_of(faults.size(), "fault"),
@@ -118,6 +137,7 @@ void add_store_commands(Command& root) {
       .option("--store", &options->store, "Restore to this PostgreSQL database, and keep to it")
       .option("--replace", &options->replace,
               "Even if the store is in use. What it held is kept in .interlock/")
+      .option("--assume-ended", &options->assume_ended, "Even if it has open tasks, or cannot be read")
       .example("interlock store restore /var/backups/interlock/monday.db")
       .action(options, restore_store);
   store.subcommand("check", "Read the whole store, and say what is wrong with it")

@@ -1,10 +1,12 @@
 // A team on PostgreSQL: its members, its workers, and the versions of its files.
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/local_server.hpp"
 #include "cli/server_access.hpp"
 #include "cli/task_text.hpp"
+#include "cluster/lease.hpp"
 #include "cluster/versions.hpp"
 #include "server/worker.hpp"
 
@@ -16,12 +18,15 @@ struct TeamOptions {
   std::string region = ".*";
   std::optional<std::int64_t> version;
   std::optional<std::string> note;
+  bool allow_removals = false;
 };
 
 std::string describe_team(const Json& team) {
   std::vector<std::vector<std::string>> rows = {{"ROLE", "HOST", "PROCESS", "SERVES"}};
-  const Json& leader = team["leader"];
-  rows.push_back({"leader", leader["host"], plain(leader["pid"]), leader.value("url", "its own workspace")});
+  const Json leader = team.value("leader", Json());
+  if (!leader.is_null())
+    rows.push_back(
+        {"leader", leader["host"], plain(leader["pid"]), leader.value("url", "its own workspace")});
   for (const Json& worker : team["workers"])
     rows.push_back({worker.contains("leaving") ? "leaving" : "worker", worker["host"], plain(worker["pid"]),
                     worker["region"]});
@@ -29,8 +34,15 @@ std::string describe_team(const Json& team) {
                      plain(team["version"]), format_table(rows));
 }
 
+// A member asks the database, so that it gets an answer whether or not it leads.
 int show_team(const Console& console) {
-  print_answer(console, connect(console).get_text("/team"), describe_team);
+  const client::Address address = address_of(console);
+  const bool is_member =
+      console.server.empty() && address.workspace && cluster::membership_of(*address.workspace);
+  print_answer(console,
+               is_member ? to_text(cluster::report_team(*cluster::connect_to_store(*address.workspace)))
+                         : connect(console).get_text("/team"),
+               describe_team);
   return kDone;
 }
 
@@ -54,12 +66,29 @@ int publish_files(const TeamOptions& options, const Console& console) {
   Json fields = options.version
                     ? Json({{"version", *options.version}})
                     : Json({{"files", cluster::encode_files(cluster::files_to_publish(client.workspace()))}});
+  fields["allow_removals"] = options.allow_removals;
   if (options.note) fields["note"] = *options.note;
   const Json version = client.post("/versions", fields);
   console.result(version, [&] {
-    return version["changed"]
-               ? fmt::format("Published version {}.\n", plain(version["number"]))
-               : fmt::format("Version {} has these files already.\n", plain(version["number"]));
+    if (!version["changed"])
+      return fmt::format("Version {} has these files already.\n", plain(version["number"]));
+    std::string text = fmt::format("Published version {}.\n", plain(version["number"]));
+    for (const auto& kind : version["paths"].items()) {
+      for (const Json& path : kind.value()) text += fmt::format("  {} {}\n", kind.key(), plain(path));
+    }
+    return printable(text);
+  });
+  return kDone;
+}
+
+int check_out_files(const TeamOptions& options, const Console& console) {
+  client::Client client = connect(console);
+  const Json version =
+      client.get(options.version ? fmt::format("/published?version={}", *options.version) : "/published");
+  cluster::check_out(client.workspace(), cluster::decode_files(version.at("files")));
+  console.result({{"number", version["number"]}}, [&] {
+    return fmt::format("This workspace has the {} of version {}.\n",
+                       count_of(version["files"].size(), "file"), plain(version["number"]));
   });
   return kDone;
 }
@@ -94,9 +123,14 @@ void add_team_commands(Command& root) {
   root.subcommand("publish",
                   "Make this workspace's settings, functions, templates, drivers and rules the team's")
       .option("-m,--note", &options->note, "Why")
+      .option("--allow-removals", &options->allow_removals, "Even if it lacks files that are in force")
       .option("--to-version", &options->version, "Instead go back to the files of this version")
       .example("interlock publish -m 'Keep two spines in service'")
       .action(options, publish_files);
+  root.subcommand("checkout", "Write a team's published files into this workspace")
+      .option("NUMBER", &options->version, "Their version (default: the one in force)")
+      .example("interlock checkout")
+      .action(options, check_out_files);
   root.subcommand("versions", "List what has been published to a team")
       .example("interlock versions")
       .action(show_versions);

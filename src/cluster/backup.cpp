@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "cluster/home.hpp"
 #include "cluster/private_files.hpp"
 #include "cluster/team_key.hpp"
@@ -38,24 +39,6 @@ class DraftFile {
   const Path path;
 };
 
-// Read after the snapshot began, so they hold all that its records refer to.
-store::Files private_files_of(const Workspace& workspace, Sql& sql, bool of_team) {
-  const Path key_file = workspace.state_folder() / kKeyFile;
-  std::optional<std::string> key;
-  if (of_team) {
-    key = held_key(workspace, sql);
-    if (!key && holds_secrets(sql)) {
-      fail(Error::Kind::refused,
-           "this workspace lacks the key of the team's secrets; back up where a server or a worker has run");
-    }
-  } else if (std::filesystem::exists(key_file)) {
-    key = read_file(key_file);
-  }
-  store::Files files = of_team ? read_shared_files(sql, key.value_or("")) : read_private_files(workspace);
-  if (key) files.emplace(kKeyFile, *key);
-  return files;
-}
-
 upkeep::Census write_backup(const Workspace& workspace, Sql& sql, bool of_team, const Path& file) {
   const DraftFile draft(file);
   upkeep::Census census;
@@ -67,6 +50,7 @@ upkeep::Census write_backup(const Workspace& workspace, Sql& sql, bool of_team, 
       census = upkeep::copy_store(sql, backup);
       if (!of_team && std::filesystem::exists(simulated_file(workspace)))
         upkeep::copy_table(*store::open_simulated(simulated_file(workspace)), backup, store::kSimulated);
+      // Read after the snapshot began, so they hold all that its records refer to.
       for (const auto& [name, content] : private_files_of(workspace, sql, of_team))
         backup.put(store::kFiles, store::Values{name, "", content});
       store::set_fact(backup, "backup", sql.name());
@@ -113,20 +97,56 @@ bool has_own_work(const Workspace& workspace) {
        store);
 }
 
+// The restored store would know nothing of what they are doing to devices.
+void require_no_open_tasks(Sql& sql) {
+  std::vector<std::int64_t> ids;
+  sql.query("SELECT id FROM tasks WHERE open = 1", {},
+            [&](store::Row row) { ids.push_back(row[0].integer); });
+  if (ids.empty()) return;
+  fail(Error::Kind::refused,
+       "the store has open tasks ({}), whose locks and rollbacks would be forgotten; end them, or give "
+       "--assume-ended once you have seen that none is still working on a device",
+       list_some(ids));
+}
+
+// Otherwise a drill on another database would take this workspace out of its team.
+void require_store_gone(const Membership& membership, bool replace) {
+  bool is_there = false;
+  try {
+    store::Postgres old(membership.address, {});
+    require_own_store(old, membership);
+    is_there = true;
+  } catch (const Error&) {
+    if (replace) return;
+  }
+  fail(Error::Kind::refused, "this workspace's team has its store in {}; {}", membership.address.name(),
+       is_there ? "restore to another database from a new workspace"
+                : "if that is lost for good, give --replace");
+}
+
 Path restore_alone(const Workspace& workspace, std::unique_ptr<Sql> backup, const DraftFile& copy,
                    const Restoration& restoration) {
   if (!restoration.replace && has_own_work(workspace)) refuse_to_replace("the workspace's store");
+  const auto require_quiet = [&] {
+    if (!restoration.assume_ended && std::filesystem::exists(sqlite_file(workspace)))
+      require_no_open_tasks(*connect_to_store(workspace));
+  };
+  require_quiet();
+  // A lone server reads the workspace's files, so a team's must be there.
+  if (const std::int64_t newest = backup->integer("SELECT max(number) FROM versions"); newest > 0)
+    check_out(workspace, files_of_version(*backup, newest));
   const store::Files files = files_in_backup(*backup);
   const DraftFile simulated(simulated_file(workspace));
   {
     const auto devices = store::open_sqlite(simulated.path);
     devices->transact([&] { upkeep::copy_table(*backup, *devices, store::kSimulated); });
   }
-  for (const char* table : {"files", "facts", "simulated"})
+  for (const char* table : {"files", "facts", "simulated", "versions"})
     backup->query(fmt::format("DELETE FROM {}", table));
   backup.reset();
 
   const Descriptor lock = restoration.lock_workspace();
+  require_quiet();
   Path earlier = set_aside(workspace, {"store.db", "store.db-wal", "store.db-shm", "simulated.db",
                                        "simulated.db-wal", "simulated.db-shm", kKeyFile, kSecretsFile});
   copy.become(sqlite_file(workspace));
@@ -138,7 +158,9 @@ Path restore_alone(const Workspace& workspace, std::unique_ptr<Sql> backup, cons
 Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Address& address,
                      const Restoration& restoration) {
   const std::optional<Membership> membership = membership_of(workspace);
-  const Descriptor lock = has_joined(workspace) ? Descriptor() : restoration.lock_workspace();
+  const bool moves = membership && membership->address.name() != address.name();
+  if (moves) require_store_gone(*membership, restoration.replace);
+  const Descriptor lock = has_joined(workspace) && !moves ? Descriptor() : restoration.lock_workspace();
   if (!membership && has_own_work(workspace))
     fail(Error::Kind::refused, "this workspace has a store of its own; restore to PostgreSQL from a new one");
   store::Postgres team(address, {});
@@ -157,6 +179,7 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
     // The rows stay, so that whoever is next waits for their holders' time to run out.
     team.query("UPDATE leases SET epoch = nextval('epochs'), holder = ''");
     team.query("LOCK TABLE leases IN EXCLUSIVE MODE");
+    if (!restoration.assume_ended) require_no_open_tasks(team);
     if (upkeep::holds_work(team)) {
       earlier = workspace.state_folder() / fmt::format("replaced-{:.8}.db", hex_digest(random_bytes(8)));
       if (!held_key(workspace, team)) adopt_key();  // The backup may be all that is left of it.
@@ -193,8 +216,9 @@ Restored restore(const Workspace& workspace, const Restoration& restoration) {
   const upkeep::Census census = upkeep::take_census(*backup);
   std::optional<store::Address> address = restoration.address;
   if (const auto membership = membership_of(workspace); membership && !address) address = membership->address;
-  return {census, address ? restore_to_team(workspace, *backup, *address, restoration)
-                          : restore_alone(workspace, std::move(backup), copy, restoration)};
+  return {census, address ? address->name() : sqlite_file(workspace).string(),
+          address ? restore_to_team(workspace, *backup, *address, restoration)
+                  : restore_alone(workspace, std::move(backup), copy, restoration)};
 }
 
 }  // namespace interlock::cluster

@@ -16,6 +16,7 @@ upkeep::Census back_up(const workspace::Workspace& workspace, const Path& file);
 
 struct Restored {
   upkeep::Census census;
+  std::string store;
   Path earlier;  // What was replaced, or empty.
 };
 
@@ -23,6 +24,8 @@ struct Restoration {
   Path file;
   std::optional<store::Address> address;  // By default, where the workspace's store is now.
   bool replace = false;                   // Otherwise a store that holds work is a `refused` error.
+
+  bool assume_ended = false;  // Otherwise one with open tasks is.
 
   // Called when all is ready, if the workspace must have no server. Returns its lock.
   std::function<Descriptor()> lock_workspace;

@@ -30,17 +30,17 @@ std::vector<Roster::Crew> crews_of(const std::map<std::string, std::vector<std::
 
 }  // namespace
 
-// Its writes need not wait for the disk: a worker's claim does, and so makes them durable before it acts.
 Dispatcher::Dispatcher(const Lease& lease, std::string key, FileMirror& files, Log log)
     : epoch_(lease.epoch()),
       key_(std::move(key)),
       files_(files),
       log_(std::move(log)),
-      sql_(lease.connect(false)) {
+      sql_(lease.connect(true)) {
   sql_->query("LISTEN answers");
   // From here on, no worker can begin what an earlier leader asked for.
   sql_->query("DELETE FROM operations WHERE epoch < $1 AND worker IS NULL", {epoch_});
   sql_->query("DELETE FROM newcomers");
+  files_.pull(*sql_);
   survey();
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
 }
@@ -69,6 +69,7 @@ void Dispatcher::run(const std::stop_token& stop) {
       survey();
       surveyed = remote::Fence::clock();
     }
+    files_.push(*sql_, true);
   } catch (const std::exception& error) {
     restart(error.what());
   }
@@ -132,6 +133,7 @@ void Dispatcher::survey() {
   }
   if (!sent_.empty()) write_off(*next);
   answer_newcomers(*sql_, key_);
+  files_.push(*sql_, true);
 }
 
 // Ends the jobs that their worker will never claim, and those that it had when it was lost.

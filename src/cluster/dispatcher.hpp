@@ -28,7 +28,7 @@ struct Roster {
 };
 
 // The leader's end of the queue of device operations, on a thread of its own. It also watches the workers'
-// leases, and hands the team's key to newcomers. Any thread may call it.
+// leases, hands the team's key to newcomers, and keeps the private files in step. Any thread may call it.
 class Dispatcher {
  public:
   // Called on its thread. No replies means that nothing came of the job, and that it may be sent elsewhere.

@@ -34,6 +34,16 @@ bool is_blank(store::Sql& sql) {
              " WHERE name = 'leader') AND NOT EXISTS (SELECT FROM versions WHERE number > 1)") > 0;
 }
 
+// As when a standby was first given the wrong database.
+bool was_never_used(const Membership& membership) {
+  try {
+    store::Postgres sql(membership.address, {});
+    return id_of_store(sql) == membership.store_id && sql.integer("SELECT max(id) FROM tasks") == 0;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 // The membership is recorded before the copy is committed, so that no crash lets store.db be written again.
 upkeep::Census move_store(const Workspace& workspace, store::Sql& own, store::Sql& team,
                           const store::Address& address) {
@@ -107,8 +117,12 @@ std::optional<upkeep::Census> join_team(const Workspace& workspace, const store:
   store::Postgres team(address, {});
   const std::optional<Membership> earlier = membership_of(workspace);
   if (has_joined(workspace)) {
-    require_own_store(team, *earlier);
-    if (address.url() != earlier->address.url()) record_membership(workspace, {address, earlier->store_id});
+    Membership next = {address, earlier->store_id};
+    if (const std::string id = id_of_store(team);
+        !id.empty() && id != next.store_id && was_never_used(*earlier))
+      next.store_id = id;
+    require_own_store(team, next);
+    record_membership(workspace, next);
     return std::nullopt;
   }
   // An older format is left for the next leader to migrate.

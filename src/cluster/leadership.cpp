@@ -12,9 +12,8 @@ Leadership::Leadership(workspace::Workspace workspace, std::unique_ptr<Lease> le
       lease_(std::move(lease)),
       sql_(connect()),
       key_(take_up_key()),
-      files_(workspace_, key_),
+      files_(workspace_, key_, log),
       dispatcher_(*lease_, key_, files_, std::move(log)) {
-  files_.pull(*sql_);
   catch_up(workspace_, *sql_, version_);
 }
 
@@ -46,11 +45,9 @@ void Leadership::publish(const store::Files& files, std::string_view author, std
 }
 
 Json Leadership::report() {
-  return {{"store", sql_->name()},
-          {"epoch", lease_->epoch()},
-          {"leader", Json::parse(sql_->text("SELECT about FROM leases WHERE epoch = $1", {lease_->epoch()}))},
-          {"workers", dispatcher_.roster()->workers},
-          {"version", version_.number}};
+  Json team = report_team(*sql_);
+  team["workers"] = dispatcher_.roster()->workers;
+  return team;
 }
 
 }  // namespace interlock::cluster

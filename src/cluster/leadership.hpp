@@ -25,7 +25,7 @@ class Leadership {
   store::Files files_of(std::int64_t version) { return files_of_version(*sql_, version); }
   Json versions() { return list_versions(*sql_); }
 
-  // {"store", "epoch", "leader", "workers", "version"}.
+  // As report_team(), with the workers that it is using.
   Json report();
 
  private:

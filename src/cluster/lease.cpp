@@ -1,6 +1,7 @@
 #include "cluster/lease.hpp"
 
 #include <condition_variable>
+#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "cluster/restart.hpp"
@@ -30,6 +31,20 @@ std::vector<LeaseRow> LeaseWatch::look(store::Sql& sql) {
     lease.lapsed = asked - seen_[lease.epoch].since >= kLapse;
   }
   return leases;
+}
+
+Json report_team(store::Sql& sql) {
+  Json team = {{"store", sql.name()},
+               {"workers", Json::array()},
+               {"version", sql.integer("SELECT max(number) FROM versions")}};
+  for (const LeaseRow& lease : LeaseWatch().look(sql)) {
+    if (lease.name == kLeaderLease) {
+      team.update({{"leader", Json::parse(lease.about)}, {"epoch", lease.epoch}});
+    } else {
+      team["workers"].push_back(Json::parse(lease.about));
+    }
+  }
+  return team;
 }
 
 void revoke(store::Sql& sql, const LeaseRow& lease) {

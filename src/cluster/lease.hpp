@@ -5,6 +5,7 @@
 #include <optional>
 #include <thread>
 
+#include "base/json.hpp"
 #include "remote/fence.hpp"
 #include "store/postgres.hpp"
 
@@ -43,6 +44,9 @@ class LeaseWatch {
 
   std::map<std::int64_t, Sighting> seen_;  // By epoch.
 };
+
+// {"store", "epoch", "leader", "workers", "version"}, as the leases have it. With no leader, two are missing.
+Json report_team(store::Sql& sql);
 
 // Takes away a lease whose holder has stopped, unless it has changed since it was seen. It first ends the
 // holder's sessions, whose unfinished transactions would hold this up.

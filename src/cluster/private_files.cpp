@@ -1,6 +1,7 @@
 #include "cluster/private_files.hpp"
 
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/time.hpp"
@@ -73,6 +74,23 @@ void put_shared_files(store::Sql& sql, std::string_view key, const store::Files&
   }
 }
 
+store::Files private_files_of(const workspace::Workspace& workspace, store::Sql& sql, bool of_team) {
+  const Path key_file = workspace.state_folder() / kKeyFile;
+  std::optional<std::string> key;
+  if (of_team) {
+    key = held_key(workspace, sql);
+    if (!key && holds_secrets(sql)) {
+      fail(Error::Kind::refused,
+           "this workspace lacks the key of the team's secrets; do this where a server or a worker has run");
+    }
+  } else if (std::filesystem::exists(key_file)) {
+    key = read_file(key_file);
+  }
+  store::Files files = of_team ? read_shared_files(sql, key.value_or("")) : read_private_files(workspace);
+  if (key) files.emplace(kKeyFile, *key);
+  return files;
+}
+
 void FileMirror::pull(store::Sql& sql) {
   const std::scoped_lock lock(mutex_);
   std::map<std::string, std::string> changed;
@@ -101,6 +119,11 @@ void FileMirror::push(store::Sql& sql, bool passwords_too) {
     return (file.first == kSecretsFile && !passwords_too) ||
            digests_[file.first] == file_digest(key_, file.second);
   });
+  if (const auto passwords = files.find(std::string(kSecretsFile));
+      passwords != files.end() && !Json::parse(passwords->second, nullptr, false).is_object()) {
+    if (settled) log_(".interlock/secrets.json is not a JSON object, so the team keeps the last that was");
+    files.erase(passwords);
+  }
   if (!files.empty()) sql.transact([&] { put_shared_files(sql, key_, files); });
   for (const auto& [name, content] : files) digests_[name] = file_digest(key_, content);
   if (settled) pushed_at_ = changed_at;

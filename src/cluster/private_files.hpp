@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "cluster/restart.hpp"
 #include "store/sql.hpp"
 #include "store/store.hpp"
 #include "workspace/workspace.hpp"
@@ -30,11 +31,15 @@ store::Files read_shared_files(store::Sql& sql, std::string_view key);
 // Within a transaction.
 void put_shared_files(store::Sql& sql, std::string_view key, const store::Files& files);
 
+// Those of a lone workspace or of a team's store, with the key. Throws a `refused` error if that is needed
+// and not here.
+store::Files private_files_of(const workspace::Workspace& workspace, store::Sql& sql, bool of_team);
+
 // Keeps this machine's files and the store's alike. Any thread may call it, each with its own connection.
 class FileMirror {
  public:
-  FileMirror(workspace::Workspace workspace, std::string key)
-      : workspace_(std::move(workspace)), key_(std::move(key)) {}
+  FileMirror(workspace::Workspace workspace, std::string key, Log log)
+      : workspace_(std::move(workspace)), key_(std::move(key)), log_(std::move(log)) {}
 
   // Brings here what has changed in the store.
   void pull(store::Sql& sql);
@@ -46,6 +51,7 @@ class FileMirror {
  private:
   workspace::Workspace workspace_;
   std::string key_;
+  Log log_;
   std::mutex mutex_;
   std::map<std::string, std::string> digests_;  // Of what both sides last had.
   std::vector<std::filesystem::file_time_type> pushed_at_;

@@ -6,6 +6,7 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "rules/rulebook.hpp"
 #include "sfp/parser.hpp"
 #include "store/schema.hpp"
@@ -90,6 +91,38 @@ bool has_unpublished_files(const workspace::Workspace& checkout, std::string_vie
   } catch (const Error&) {
     return true;
   }
+}
+
+void check_out(const workspace::Workspace& workspace, const store::Files& files) {
+  std::vector<std::string> edited;
+  for (const auto& [path, content] : files) {
+    if (!stays_inside(path) || path.starts_with('.'))
+      reject("{} is not a path within a workspace", quote(path));
+    if (!std::filesystem::exists(workspace.root() / path)) continue;
+    const std::string own = read_file(workspace.root() / path);
+    if (own != content && own != workspace::first_settings(true) && own != workspace::first_settings(false))
+      edited.push_back(path);
+  }
+  if (!edited.empty())
+    fail(Error::Kind::refused, "this workspace has its own {}; move that away, or use a new workspace",
+         list_some(edited));
+  for (const auto& [path, content] : files) {
+    std::filesystem::create_directories((workspace.root() / path).parent_path());
+    if (!std::filesystem::exists(workspace.root() / path) || path == kSettingsFile)
+      write_file(workspace.root() / path, content);
+  }
+}
+
+Json compare_files(const store::Files& before, const store::Files& after) {
+  Json paths = {{"added", Json::array()}, {"changed", Json::array()}, {"removed", Json::array()}};
+  for (const auto& [path, content] : after) {
+    if (!before.contains(path) || before.at(path) != content)
+      paths[before.contains(path) ? "changed" : "added"].push_back(path);
+  }
+  for (const auto& file : before) {
+    if (!after.contains(file.first)) paths["removed"].push_back(file.first);
+  }
+  return paths;
 }
 
 Json encode_files(const store::Files& files) {

@@ -28,6 +28,12 @@ store::Files files_to_publish(const workspace::Workspace& checkout);
 // False for a workspace that has only its settings, as a new member does.
 bool has_unpublished_files(const workspace::Workspace& checkout, std::string_view published_digest);
 
+// Writes the files into the workspace. Throws a `refused` error, and writes none, if that would lose an edit.
+void check_out(const workspace::Workspace& workspace, const store::Files& files);
+
+// {"added", "changed", "removed"}: lists of paths.
+Json compare_files(const store::Files& before, const store::Files& after);
+
 // As the API carries them: content in hexadecimal, by path.
 Json encode_files(const store::Files& files);
 store::Files decode_files(const Json& encoded);

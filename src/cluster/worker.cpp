@@ -23,7 +23,7 @@ class Worker {
         about_(std::move(about)),
         sql_(lease_->connect(true)),
         answers_(lease_->connect(false)),
-        files_(setup.workspace, key_),
+        files_(setup.workspace, key_, setup.log),
         drivers_(setup.make_drivers(loop_, [this] { return lease_->connect(false, "simulated"); })) {}
 
   void run(const std::atomic<bool>& stopping) {

@@ -20,6 +20,9 @@ using workspace::Workspace;
 
 constexpr double kDefaultIdleSeconds = 120;
 
+// A server on demand soon leaves the lead to the team's own servers.
+constexpr Duration kIdleInTeam{500};
+
 // A server on demand has someone waiting for it, and so is never a standby.
 std::unique_ptr<cluster::Lease> lead_or_give_up(cluster::Candidate& candidate) {
   for (; !candidate.has_seen_a_leader(); std::this_thread::sleep_for(cluster::Candidate::kLookEvery)) {
@@ -75,7 +78,10 @@ class Server {
 
   // A database that is out of reach at the first start is more likely a mistake than an outage.
   void enter_team(std::unique_ptr<cluster::Candidate> candidate) {
-    if (patience_) return activate(lead_or_give_up(*candidate));
+    if (patience_) {
+      patience_ = std::min(*patience_, kIdleInTeam);
+      return activate(lead_or_give_up(*candidate));
+    }
     if (auto lease = cluster::was_restarted() ? nullptr : candidate->try_to_lead())
       return activate(std::move(lease));
     standby_.emplace(*http_, std::move(candidate),

@@ -21,7 +21,7 @@ class Checker {
  public:
   explicit Checker(store::Sql& sql) : sql_(sql) {}
 
-  std::vector<std::string> run() {
+  std::vector<std::string> run(const std::function<std::string()>& passwords) {
     std::vector<std::string> faults = sql_.damage();
     check_records();
     check_tasks();
@@ -34,6 +34,10 @@ class Checker {
               "SELECT task FROM mentions EXCEPT SELECT id FROM tasks");
     note_each("tasks that are not open but keep devices' saved states",
               "SELECT task FROM saved EXCEPT SELECT id FROM tasks WHERE open = 1");
+    note_each("held tasks with no journal, which cannot be rolled back",
+              R"(SELECT id FROM tasks WHERE open = 1 AND summary LIKE '%"state":"held"%'
+                 AND NOT EXISTS (SELECT 1 FROM journal WHERE task = id))");
+    check_passwords(Json::parse(passwords(), nullptr, false));
     check_libraries();
     for (const auto& [fault, examples] : found_)
       faults.push_back(fmt::format("{}: {}", fault, list_some(examples)));
@@ -67,6 +71,20 @@ class Checker {
     });
   }
 
+  void check_passwords(const Json& passwords) {
+    if (!passwords.is_object()) return note("files that are not a JSON object", "secrets.json");
+    constexpr std::string_view kStart = "\"secret:store:";
+    sql_.query("SELECT name, attributes FROM devices", {}, [&](Row row) {
+      const std::string_view text = row[1].text;
+      for (std::size_t at = text.find(kStart); at != std::string_view::npos; at = text.find(kStart, at + 1)) {
+        if (!is_object(text) || text[at - 1] == '\\') continue;
+        const std::string reference = unquote(text.substr(at, value_length(text.substr(at))));
+        if (!passwords.contains(reference.substr(kStart.size() - 1)))
+          return note("devices with a password that secrets.json lacks", row[0].text);
+      }
+    });
+  }
+
   void check_tasks() {
     sql_.query("SELECT * FROM tasks", {}, [&](Row row) {
       const std::int64_t id = row[0].integer;
@@ -95,9 +113,9 @@ class Checker {
 
 }  // namespace
 
-std::vector<std::string> check_store(store::Sql& sql) {
+std::vector<std::string> check_store(store::Sql& sql, const std::function<std::string()>& passwords) {
   std::vector<std::string> faults;
-  sql.snapshot([&] { faults = Checker(sql).run(); });
+  sql.snapshot([&] { faults = Checker(sql).run(passwords); });
   return faults;
 }
 

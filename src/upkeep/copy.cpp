@@ -23,7 +23,7 @@ bool holds_work(Sql& sql) {
 
 void copy_table(Sql& from, Sql& to, const Table& table) {
   constexpr std::size_t kBytesAtOnce = 8 << 20;
-  to.query(fmt::format("DELETE FROM {}", table.name));
+  if (&table != &kLibraries) to.query(fmt::format("DELETE FROM {}", table.name));
   std::pmr::monotonic_buffer_resource texts;
   Values cells;
   std::size_t bytes = 0;
@@ -47,8 +47,9 @@ void copy_table(Sql& from, Sql& to, const Table& table) {
 
 Census copy_store(Sql& from, Sql& to) {
   for (const Table& table : kRecords) copy_table(from, to, table);
-  for (const Table* table : {&kTasks, &kJournal, &kSaved, &kMentions, &kLibraries, &kVersions, &kSimulated})
+  for (const Table* table : {&kTasks, &kJournal, &kSaved, &kMentions, &kLibraries, &kSimulated})
     copy_table(from, to, *table);
+  if (from.integer("SELECT count(*) FROM versions") > 0) copy_table(from, to, kVersions);
   const Census copied = take_census(to);
   if (copied != take_census(from))
     fail(Error::Kind::unavailable, "{} did not take all the rows of {}", to.name(), from.name());

@@ -19,8 +19,8 @@ Census take_census(store::Sql& sql);
 bool holds_work(store::Sql& sql);
 
 // These belong in a transaction of `to`, and a snapshot of `from` if anyone may be writing to that. Each
-// replaces what `to` held. copy_store() leaves out `facts` and `files`, whose meaning depends on where they
-// are.
+// replaces what `to` held, except that libraries are only added, and versions stay if `from` has none.
+// copy_store() leaves out `facts` and `files`, whose meaning depends on where they are.
 void copy_table(store::Sql& from, store::Sql& to, const store::Table& table);
 Census copy_store(store::Sql& from, store::Sql& to);
 

@@ -1,7 +1,7 @@
 """Real processes under load, while the leader, a worker or PostgreSQL is killed, paused or cut off.
 
-INTERLOCK_FAULT_ROUNDS sets the number of rounds, and INTERLOCK_FAULT_SEED their order. `pytest -s` shows
-each round.
+INTERLOCK_FAULT_ROUNDS sets the number of rounds, and INTERLOCK_FAULT_SEED their order. `make faults` runs
+fifty, and needs a quiet machine, since a takeover may then take at most 5 s.
 """
 
 import collections
@@ -194,3 +194,4 @@ def test_no_commit_is_lost_and_no_device_has_two_writers(cluster, new_workspace,
     states = dict(collections.Counter(task["state"] for task in tasks))
     print(f"{len(load.acknowledged)} commits acknowledged; tasks {states}; {device_writes()} device writes;",
           f"takeover median {statistics.median(takeovers or [0]):.2f} s, most {max(takeovers or [0]):.2f} s")
+    assert not ROUNDS or max(takeovers, default=0) <= 5

@@ -36,6 +36,7 @@ def test_a_workspace_moves_with_all_that_it_had_and_a_new_one_takes_over(cluster
     assert second(f"/tasks/{held}/rollback", {})["state"] == "rolled-back"
     assert second.workspace.sim("r1")["calls"] == ["drain", "undrain"]
     assert "use --server" in workspace.cli("status", status=None).stderr
+    assert workspace.json("team")["leader"]["pid"] == second.process.pid
 
     second.workspace.cli("stop")
     assert workspace.tasks_in("rolled-back")
@@ -88,6 +89,16 @@ def test_a_move_that_was_cut_short_is_finished(cluster, workspace, committed):
     assert not (state / "store.db").exists()
 
 
+def test_a_server_on_demand_makes_way_and_a_wrong_database_can_be_left(cluster, workspace, new_workspace):
+    standby = new_workspace()
+    standby.cli("store", "move", cluster.postgres.url(cluster.postgres.new_database()))
+    cluster.token = workspace.json("token", "create", "early", "--role", "admin")["token"]
+    workspace.cli("store", "move", cluster.url)
+    workspace.cli("status")
+    wait_until(cluster.serve(standby).leads, timeout=30)
+    assert cluster.leader()("/whoami")["name"] == "early"
+
+
 def test_a_bad_address_changes_nothing_and_shows_no_password(cluster, workspace):
     workspace.add_devices({"r1": {}})
     for url, cause in [(cluster.url.replace(PASSWORD, PASSWORD + "x"), "authentication failed"),
@@ -102,10 +113,15 @@ def test_a_bad_address_changes_nothing_and_shows_no_password(cluster, workspace)
 def test_imported_passwords_reach_the_team_but_not_its_database(cluster, workspace, new_workspace):
     first = cluster.serve(workspace)
     second = cluster.stand_by()
-    workspace.cli("inventory", "import", workspace.write("hosts.csv", "name,password\nr1,sesame"))
+    workspace.cli("inventory", "import", workspace.write("hosts.csv", "name,password\nr1,simsim"))
+    secrets = ".interlock/secrets.json"
+    stored = cluster.sql("SELECT digest FROM files")
+    workspace.write(secrets, (workspace.path / secrets).read_text().replace("simsim", "sesame"))
+    wait_until(lambda: cluster.sql("SELECT digest FROM files") != stored, "the edit")
+    workspace.write(secrets, '{"oops')
+    first.await_log("keeps the last")
     first.stop()
     wait_until(second.leads)
-    secrets = ".interlock/secrets.json"
     assert "sesame" in (second.workspace.path / secrets).read_text()
     assert not cluster.postgres.holds(b"sesame")
 

@@ -64,6 +64,38 @@ def test_a_store_in_use_is_replaced_only_on_request_and_is_kept(alter, workspace
         assert database.execute("SELECT count(*) FROM devices").fetchone() == (2,)
 
 
+def test_a_store_with_open_tasks_is_replaced_only_on_a_persons_word(alter, workspace, tmp_path):
+    workspace.add_devices({"r1": {}})
+    workspace.cli("store", "backup", tmp_path / "backup.db")
+    workspace.run('Network(["r1"]).apply(f_drain)\n1 / 0', status=4)
+    restore = ["store", "restore", "--replace", tmp_path / "backup.db"]
+    assert "open tasks (2)" in workspace.cli(*restore, status=3).stderr
+    assert workspace.tasks_in("held")
+    workspace.cli("stop")
+    workspace.cli(*restore, "--assume-ended")
+    assert not workspace.tasks_in("held")
+
+
+def test_no_restore_loses_a_teams_rules_or_leads_a_member_astray(cluster, workspace, new_workspace, tmp_path):
+    workspace.add_devices({"r1": {}})
+    workspace.cli("store", "backup", tmp_path / "lone.db")
+    workspace.write("rules/a.sfp",
+                    'constraint global a { count (d in devices "r1" where $d.drained false) >= 1 }')
+    workspace.cli("store", "move", cluster.url)
+    workspace.cli("store", "backup", tmp_path / "team.db")
+    scratch = cluster.postgres.url(cluster.postgres.new_database())
+    drill = workspace.cli("store", "restore", "--replace", tmp_path / "team.db", "--store", scratch, status=3)
+    assert "from a new workspace" in drill.stderr
+    assert "hunter2" not in workspace.cli("store", "restore", scratch, status=2).stderr
+
+    lone, member = new_workspace(), new_workspace(simulated=False)
+    lone.cli("store", "restore", tmp_path / "team.db")
+    member.cli("store", "move", cluster.url)
+    member.cli("store", "restore", "--replace", tmp_path / "lone.db")
+    for restored in lone, member:
+        restored.run('Network(["r1"]).apply(f_drain)', status=3)
+
+
 def test_a_leader_starts_again_from_what_is_restored_under_it(cluster, workspace, tmp_path):
     workspace.add_devices({"r1": {}})
     server = cluster.serve(workspace)
@@ -90,6 +122,9 @@ def test_the_check_names_each_kind_of_damage(alter, workspace):
                   "is not JSON: 2", "a journal but do not exist: 1", "names but that do not exist: 1",
                   "saved states: 9", "summary is malformed: 8", "missing or altered"]:
         assert fault in faults
+    alter("""DELETE FROM journal; UPDATE devices SET attributes = '{"password":"secret:store:gone"}'""")
+    faults = "\n".join(workspace.json("store", "check", status=1)["faults"])
+    assert "cannot be rolled back: 2" in faults and "secrets.json lacks: r1" in faults
 
 
 def test_pruning_spares_what_is_recent_open_or_needed(alter, workspace):

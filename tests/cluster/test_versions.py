@@ -36,6 +36,12 @@ def test_only_what_is_published_counts_and_it_can_be_gone_back_on(cluster, works
         assert link(f"{task}/commit", {})["state"] == "committed"
     assert "one_serves" in second.workspace.run(DRAIN_ALL, status=3)["failure"]["message"]
 
+    assert "would remove common/serve.sfp" in second.workspace.cli("publish", status=3).stderr
+    second.workspace.cli("checkout")
+    assert not second.workspace.json("publish")["changed"]
+    second.workspace.write("functions/blink.yaml", "kind: test")
+    assert "has its own functions/blink.yaml" in second.workspace.cli("checkout", status=3).stderr
+
     second.workspace.cli("publish", "--to-version", 1)
     second.workspace.run(DRAIN_ALL)
     versions = second.workspace.json("versions")["versions"]
