@@ -173,20 +173,24 @@ def test_no_commit_is_lost_and_no_device_has_two_writers(cluster, new_workspace,
     finally:
         load.stop()
 
-    def all_ended():
+    def final_state():
         with contextlib.suppress(*SETBACKS), cluster.leader().link() as link:
-            return load.roll_back_held(link)
+            if not load.roll_back_held(link):
+                return None
+            pages = [link("/tasks?limit=10000")]
+            while "next" in pages[-1]:
+                pages.append(link(f"/tasks?limit=10000&before={pages[-1]['next']}"))
+            return [task for page in pages for task in page["tasks"]], link("/inventory")["devices"]
 
-    wait_until(all_ended, "every task to end")
-    final = cluster.leader().workspace
-    tasks = final.json("task", "list")["tasks"]
+    tasks, inventory = wait_until(final_state, "every task to end")
     committed = {task["name"]: task["arguments"] for task in tasks if task["state"] == "committed"}
     assert load.acknowledged <= set(committed)
-    for name, attributes in final.attributes().items():
+    assert len(inventory) == len(RECORDERS + COUNTERS)
+    for name, attributes in ((device["name"], device["attributes"]) for device in inventory):
         tags = {tag for tag, names in committed.items() if name in names}
         assert attributes["count"] == len(tags)
         assert name in COUNTERS or marks_that_stand(devices.record(name)) == tags
-    final.cli("store", "check")
+    workspace.cli("store", "check")
     restored = new_workspace()
     restored.cli("store", "restore", workspace.path / "backup.db")
     restored.cli("store", "check")
