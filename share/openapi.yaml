@@ -850,7 +850,8 @@ paths:
                   drained: {type: integer}
                   drifted: {type: integer}
                   drift: {type: array, items: {$ref: "#/components/schemas/Drift"}}
-                  drift_checked: {$ref: "#/components/schemas/Time"}
+                  checked: {type: integer, description: "How many have been compared with the store"}
+                  drift_checked: {$ref: "#/components/schemas/Time", description: "The oldest of those checks"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/topology:
     get:
@@ -1306,7 +1307,8 @@ components:
         reason: {type: string, description: "Why there is no plan, or why it stopped"}
         blame: {type: object}
         obstacle: {type: string, description: "Why a solved plan cannot be run"}
-        steps: {type: array, description: "As `plan solve` gives them, with `task` and `state` once begun"}
+        steps: {type: array, description: "With `device`, `calls` and `sets`, and `task` and `state` once begun"}
+        calls: {type: object, description: "How often each function will run"}
         next: {type: integer}
     Remedy:
       type: object

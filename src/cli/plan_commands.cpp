@@ -52,10 +52,10 @@ int with_model(const PlanOptions& options, const Console& console, const Use& us
 }
 
 int print_plan(const PlanOptions& options, const Console& console, const sfp::Model& model,
-               const planner::Plan& plan) {
+               const planner::Plan& plan, std::string_view members = "") {
   const bool solved = plan.status == planner::Plan::Status::solved;
   if (console.json || options.format == "json") {
-    print(to_json(model, plan) + "\n");
+    print(to_json(model, plan, members) + "\n");
   } else if (options.format == "text") {
     print(printable(to_text(model, plan)));
   } else if (solved) {
@@ -96,6 +96,22 @@ int export_task(const PlanOptions& options, const Console& console) {
   });
 }
 
+// What the steps will really do, which their names need not tell.
+Json batches_json(const std::vector<workflow::Wave>& waves) {
+  Json batches = Json::array();
+  for (const workflow::Wave& wave : waves) {
+    for (const workflow::Batch& batch : wave) {
+      Json sets = Json::object();
+      for (const auto& [key, value] : batch.writes) sets[key.device][key.attribute] = value;
+      batches.push_back({{"steps", batch.steps},
+                         {"devices", batch.devices},
+                         {"calls", batch.calls},
+                         {"sets", std::move(sets)}});
+    }
+  }
+  return batches;
+}
+
 int rehearse_task(const PlanOptions& options, const Console& console) {
   client::Client client = connect(console);
   workflow::Observation observation(client, options.file);
@@ -107,7 +123,7 @@ int rehearse_task(const PlanOptions& options, const Console& console) {
   if (options.save && plan.status == planner::Plan::Status::solved) {
     write_file(*options.save, to_json(observation.model(), plan, to_text({{"state", state}})) + "\n");
   }
-  return print_plan(options, console, observation.model(), plan);
+  return print_plan(options, console, observation.model(), plan, to_text({{"batches", batches_json(waves)}}));
 }
 
 workflow::Request request_of(const PlanOptions& options, const Console& console) {

@@ -45,9 +45,10 @@ std::string without_text(std::string_view text, const std::string& unwanted) {
 }
 
 // The answer is no object if the child gave none.
-Children::Result collect(const Process& process, const Path& folder, const std::string& file) try {
+Children::Result collect(const Process& process, const Path& folder, const Path& workspace,
+                         const std::string& file) try {
   const std::string output = read_all(process.output, "its output", kMaxProcessOutput);
-  return {Json::parse(without_text(output, folder / ""), nullptr, false),
+  return {Json::parse(without_text(without_text(output, folder / ""), workspace / ""), nullptr, false),
           !file.empty() && exists(folder / file) ? read_file(folder / file) : ""};
 } catch (const std::exception&) {
   return {};
@@ -92,7 +93,7 @@ Async<Children::Result> Children::run(Errand errand) {
   const Process process(launch_of(errand, *folder));
   Pending<std::shared_ptr<Result>> ended(loop_);
   const std::jthread reader([&, deliver = ended.deliverer()] {
-    deliver(std::make_shared<Result>(collect(process, *folder, errand.result_file)));
+    deliver(std::make_shared<Result>(collect(process, *folder, workspace_, errand.result_file)));
   });
   const auto child = running_.insert(running_.end(), {&errand, &process});
   Loop::Timer timer;

@@ -11,7 +11,9 @@ namespace interlock::server {
 
 struct FleetWatch {
   atlas::Census census;
-  std::optional<Time> drift_checked;
+  std::vector<Time> checked;   // By id: when each was last compared with the store. Zero for never.
+  std::vector<bool> changing;  // By id: whether a task may write to each, as of `changing_at`.
+  std::optional<Time> changing_at;
 };
 
 namespace {
@@ -34,6 +36,21 @@ atlas::Fleet fleet_for(Services& services, const Request& request) {
   return fleet;
 }
 
+// The answers to one check come in bursts, which share a look at the locks.
+bool is_changing(Services& services, region::NameId device) {
+  constexpr Duration kBurst{20};
+  FleetWatch& watch = *services.fleet;
+  if (!watch.changing_at || services.loop.now() - *watch.changing_at > kBurst) {
+    watch.changing.assign(watch.census.marks().size(), false);
+    services.engine.visit_locks([&](const engine::Holding& holding) {
+      if (holding.mode != lock::Mode::exclusive) return;
+      for (const region::NameId id : holding.devices) watch.changing[id] = true;
+    });
+    watch.changing_at = services.loop.now();
+  }
+  return device < watch.changing.size() && watch.changing[device];
+}
+
 Async<> read_links(Services& services) {
   while (!services.fleet->census.read_links()) co_await breath(services.loop);
 }
@@ -45,9 +62,18 @@ std::string text_in(const Request& request, const std::string& name) {
 Async<std::string> show_overview(Services& services, Request& request) {
   JsonWriter out;
   out.open('{').key("workspace").string(services.workspace.root().filename().string());
-  if (const auto checked = services.fleet->drift_checked)
-    out.key("drift_checked").string(format_time(*checked));
-  write_overview(out, fleet_for(services, request));
+  const atlas::Fleet fleet = fleet_for(services, request);
+  write_overview(out, fleet);
+  const std::vector<Time>& checked = services.fleet->checked;
+  std::size_t count = 0;
+  Time oldest = Time::max();
+  for (const region::NameId id : fleet.devices) {
+    if (id >= checked.size() || checked[id] == Time()) continue;
+    ++count;
+    oldest = std::min(oldest, checked[id]);
+  }
+  if (count > 0) out.key("drift_checked").string(format_time(oldest));
+  out.key("checked").number(count);
   co_return out.close('}').take();
 }
 
@@ -119,7 +145,18 @@ void start_fleet_watch(Services& services) {
   services.engine.add_observer(
       [fleet = services.fleet](engine::TaskId, std::span<const engine::Written> written) {
         for (const auto& [subject, key] : written) fleet->census.note_write(subject, key);
+        // The id of a device that has gone may be given to another.
+        const region::NameIndex& names = fleet->census.inventory().names();
+        const auto is_gone = [&](const engine::Written& one) {
+          return one.subject == network::Subject::device && !names.find(one.key);
+        };
+        if (std::ranges::none_of(written, is_gone)) return;
+        for (region::NameId id = 0; id < fleet->checked.size(); ++id) {
+          if (!names.in_use(id)) fleet->checked[id] = {};
+        }
       });
+  services.engine.add_listener(
+      [fleet = services.fleet](engine::TaskId, std::string_view) { fleet->changing_at.reset(); });
 }
 
 void note_drift(Services& services, std::string_view function, const std::string& device,
@@ -129,8 +166,13 @@ void note_drift(Services& services, std::string_view function, const std::string
   const bool differs = outcome == device::Outcome::changed;
   if (!checks && function != "sync_from" && function != "sync_to") return;
   if (!differs && outcome != device::Outcome::unchanged) return;
+  // A task's own uncommitted writes differ from the store too, and are no drift.
+  const auto id = services.engine.inventory().names().find(device);
+  if (!id || (checks && is_changing(services, *id))) return;
   const Time now = services.loop.now();
-  if (checks) services.fleet->drift_checked = now;
+  std::vector<Time>& checked = services.fleet->checked;
+  checked.resize(std::max<std::size_t>(checked.size(), *id + 1));
+  checked[*id] = now;
   services.fleet->census.note_drift(
       device, checks && differs ? std::optional(atlas::Drift{now, output}) : std::nullopt);
 }

@@ -76,11 +76,25 @@ std::string describe_proposal(const Proposal& proposal, std::size_t first_step =
   return out.close('}').take();
 }
 
+// Such a token may learn which rule is in its way, but not what that says.
+void hide_rules(Json& solution) {
+  if (!solution.contains("blame")) return;
+  for (Json& culprit : solution["blame"]["constraints"]) {
+    if (!culprit.value("at", "").starts_with(kGoalFile)) culprit["at"] = culprit["text"] = "";
+  }
+}
+
+// Makes room at the expense of whoever has the most.
 void keep(Proposals& proposals, const std::shared_ptr<Proposal>& proposal) {
   proposals.push_front(proposal);
   if (proposals.size() <= kMostProposals) return;
-  const auto oldest = std::find_if(proposals.rbegin(), proposals.rend(),
-                                   [](const auto& kept) { return kept->state != "running"; });
+  std::map<std::string, int> idle;
+  for (const auto& kept : proposals) idle[kept->author] += kept->state == "running" ? 0 : 1;
+  const auto oldest =
+      std::max_element(proposals.rbegin(), proposals.rend(), [&](const auto& a, const auto& b) {
+        return std::pair(a->state != "running", idle[a->author]) <
+               std::pair(b->state != "running", idle[b->author]);
+      });
   proposals.erase(std::next(oldest).base());
 }
 
@@ -116,6 +130,7 @@ Async<std::string> solve_plan(Services& services, Request& request) {
     if (solved.answer.contains("error")) co_return diagnostics_of(obstacle, errand.files);
   }
 
+  if (request.principal->region) hide_rules(solved.answer);
   const auto proposal = std::make_shared<Proposal>(solved.answer);
   // Not a count, by which a page that outlived one server could approve another's plan.
   proposal->id = fmt::format("{:08x}", std::random_device()());

@@ -1,10 +1,26 @@
 #include "server/proposal.hpp"
 
+#include <set>
+
 namespace interlock::server {
 namespace {
 
 constexpr std::size_t kStepsToAPage = 1000;
 constexpr std::size_t kMostBlamedObjects = 100;
+
+// A step's writes to its own device. The batch's first also gets, as DEVICE.ATTRIBUTE, those to no step's
+// device.
+Json sets_of(const Json& batch, std::size_t step) {
+  const Json& sets = batch.at("sets");
+  Json own = sets.value(batch.at("devices").at(step).get<std::string>(), Json::object());
+  if (step > 0) return own;
+  const auto devices = batch["devices"].get<std::set<std::string>>();
+  for (const auto& [device, values] : sets.items()) {
+    if (devices.contains(device)) continue;
+    for (const auto& [name, value] : values.items()) own[fmt::format("{}.{}", device, name)] = value;
+  }
+  return own;
+}
 
 }  // namespace
 
@@ -20,6 +36,20 @@ Proposal::Proposal(const Json& solution)
   for (const Json& step : solution.at("steps")) {
     unbegun_[step.value("text", "")].push_back(steps_.size());
     steps_.push_back({to_text(step)});
+  }
+  if (!solution.contains("batches")) return;
+  auto undescribed = unbegun_;
+  for (const Json& batch : solution["batches"]) {
+    const Json& calls = batch.at("calls");
+    for (std::size_t at = 0; at < batch.at("steps").size(); ++at) {
+      std::deque<std::size_t>& alike = undescribed.at(batch["steps"][at].get<std::string>());
+      const std::string device = batch.at("devices").at(at);
+      std::string& members = steps_[alike.at(0)].members;
+      alike.pop_front();
+      const Json effects = {{"device", device}, {"calls", calls}, {"sets", sets_of(batch, at)}};
+      members = JsonWriter().open('{').members(members).members(to_text(effects)).close('}').take();
+      for (const Json& call : calls) ++calls_[call.value("function", "")];
+    }
   }
 }
 
@@ -50,7 +80,7 @@ void Proposal::write_summary(JsonWriter& out) const {
 }
 
 void Proposal::write_detail(JsonWriter& out, std::size_t first_step) const {
-  out.key("source").string(source);
+  out.key("source").string(source).key("calls").raw(to_text(calls_));
   if (!reason.empty()) out.key("reason").string(reason);
   if (!obstacle.empty()) out.key("obstacle").string(obstacle);
   if (blame_.is_object()) out.key("blame").raw(to_text(blame_));

@@ -14,7 +14,7 @@ namespace interlock::server {
 // A plan that was solved for somebody to read and approve, and how far its run has got.
 class Proposal {
  public:
-  // `solution` is what `plan solve` prints.
+  // `solution` is what `plan apply --dry-run` or `plan solve` prints.
   explicit Proposal(const Json& solution);
 
   // Its SFp file, whose name its tasks get.
@@ -49,6 +49,7 @@ class Proposal {
   std::vector<Step> steps_;
   std::int64_t waves_;
   Json blame_;
+  std::map<std::string, std::size_t> calls_;  // How often each function will run.
   TextMap<std::deque<std::size_t>> unbegun_;  // By text.
   std::map<engine::TaskId, std::string> tasks_;
 };

@@ -37,6 +37,18 @@ std::string typed_output(const Json& answer) {
   return json;
 }
 
+// Whether it can be judged by one who sees only these devices.
+bool stays_within(const sfp::Statement& statement, const region::Region& seen) {
+  bool within = true;
+  sfp::for_each_term(statement, [&](const sfp::Term& term) {
+    within = within && !(term.is_path() && term.slot == sfp::kUnbound);
+  });
+  sfp::for_each_set(statement, [&](const sfp::Statement& owner, const sfp::Set& set) {
+    within = within && !owner.is_topological() && !set.anchor && set.region && includes(seen, *set.region);
+  });
+  return within;
+}
+
 }  // namespace
 
 std::string link_label(const Json& link) {
@@ -50,6 +62,13 @@ Observation::Observation(client::Client& client, const Path& task) {
   const std::size_t own = program_.globals.size();
   for (const Path& file : rules::rule_files(client.workspace().root())) sfp::parse_file(program_, file);
   for (sfp::Constraint& rule : std::span(program_.globals).subspan(own)) rule.is_rule = true;
+  // A confined token cannot observe what the other rules are about. The engine still enforces them.
+  if (const Json who = client.get("/whoami"); who.contains("region")) {
+    const auto seen = region::Region::from_pattern(who.value("region", ""));
+    std::erase_if(program_.globals, [&](const sfp::Constraint& rule) {
+      return rule.is_rule && !stays_within(rule.statement, seen);
+    });
+  }
   for (sfp::Name name = 0; name < program_.name_count(); ++name) names_.insert(program_.spelling(name));
 
   site_ = read_site(client);

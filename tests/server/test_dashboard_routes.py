@@ -61,6 +61,34 @@ def test_drift_is_known_from_any_check_until_a_sync(workspace, operator):
     assert operator("/overview")["drifted"] == 0
 
 
+def test_a_tasks_own_writes_are_not_drift(workspace, operator):
+    workspace.cli("sim", "fail", "east1", "push")
+    workspace.run('one = Network("east1"); one.set("mtu", 1); one.apply(f_push)', status=4)
+    operator("/drift/check", {"devices": {"pattern": "east.*"}})
+    assert operator("/devices/east1")["marks"] == ["held"]
+    assert operator("/overview")["checked"] == 1
+
+
+def test_a_confined_plan_keeps_the_rules_that_it_can_judge(workspace, operator):
+    east = Caller(operator.team, "east", "operator", "--region", "east.*")
+    rule = 'constraint global old { count (d in devices "%s" where $d.firmware "2.0") <= %s }'
+    workspace.write("rules/old.sfp", rule % (".*", "70%"))
+    assert east("/plans", {"source": GOAL % "east.*"})["state"] == "solved"
+    workspace.write("rules/old.sfp", rule % ("east.*", "1"))
+    refused = east("/plans", {"source": GOAL % "east.*"})
+    assert refused["blame"]["constraints"] == [{"name": "old", "at": "", "text": ""}]
+
+
+def test_a_plan_says_what_its_steps_run_and_outlasts_anothers_flood(operator):
+    plan = operator("/plans", {"source": (GOAL % "east1").replace('"2.0" } }', '"2.0" } run drain }', 1)})
+    assert plan["calls"] == {"drain": 1}
+    assert (plan["steps"][0]["device"], plan["steps"][0]["sets"]) == ("east1", {"firmware": "2.0"})
+    other = Caller(operator.team, "other", "operator")
+    for _ in range(50):
+        other("/plans", {"source": GOAL % "east1"})
+    assert [kept["author"] for kept in operator("/plans")["plans"]] == ["other"] * 49 + ["ops"]
+
+
 def test_steps_are_counted_whole_and_list_failures_first(workspace, operator):
     workspace.add_devices({f"r{number:02}": {} for number in range(50)})
     workspace.cli("sim", "fail", "r49", "ping_test")

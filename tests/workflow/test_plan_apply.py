@@ -39,6 +39,7 @@ def is_upgraded(fabric):
 def test_a_goal_becomes_tasks_in_waves(fabric):
     rehearsal = apply(fabric, "--dry-run")
     assert (len(rehearsal["steps"]), rehearsal["waves"]) == (12, 6) and fabric.sim("leaf1")["calls"] == []
+    assert rehearsal.pop("batches")[0]["calls"] == [{"function": "drain", "arguments": {}}]
     assert fabric.json("plan", "solve", "upgrade.sfp") == rehearsal
     outcome = apply(fabric)
     assert (outcome["steps_done"], len(outcome["tasks"]), outcome["replans"]) == (12, 6, 0)

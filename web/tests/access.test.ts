@@ -44,6 +44,11 @@ test("another site can neither read nor change anything", async ({ page, context
     );
   }, `${ours}/api/v1/tasks/${id}`);
   expect(read).toBe("refused");
+  const headers = {
+    Authorization: `Bearer ${workspace.token("stolen", "--role", "admin")}`,
+    Origin: new URL(other.url()).origin,
+  };
+  expect((await context.request.post(`${ours}/api/v1/tasks/${id}/release`, { headers })).status()).toBe(403);
   expect(other.frames()[1]?.url()).not.toContain(ours);
   expect((workspace.run("task", "show", String(id)) as Task).state).toBe("held");
   site.close();

@@ -19,6 +19,7 @@ test("a goal is mended, solved, approved, and watched to its end", async ({ page
   await page.keyboard.insertText(goal);
   await editor.press("Control+Enter");
   await expect(page.getByRole("img", { name: "Workflow of 6 steps in 6 waves" })).toBeVisible();
+  await expect(panel(page, "Steps")).toContainText("Runs upgrade() on spine1; sets firmware=2.0");
   expect(workspace.device("spine1").attributes.firmware).toBeUndefined();
 
   workspace.run("sim", "delay", "spine2", "upgrade", "1");
@@ -39,6 +40,7 @@ test("a P4 program is costed against its budget", async ({ page, open }) => {
   await expect(panel(page, "Worst path")).toContainText(/router\.p4:\d+hdr\.ipv4\.ttl = /);
 
   await page.getByLabel("Budget in cycles").fill("10");
+  await expect(page.getByRole("status")).toContainText("has changed since");
   await page.keyboard.press("Enter");
   await expect(panel(page, "Cycles per packet")).toContainText("over budget");
 

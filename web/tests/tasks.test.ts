@@ -29,6 +29,12 @@ test("a task fails, its plan is read, and it is rolled back", async ({ page, wor
   await page.getByRole("button", { name: "Roll back…" }).click();
   await page.keyboard.press("Enter"); // The way out has the focus.
   await expect(page.getByRole("dialog")).toBeHidden();
+  await page.getByRole("button", { name: "Roll back…" }).click();
+  await page.getByText("Options").click();
+  await page.getByLabel("Only the devices").fill("dc1\\.pod3\\.tor1");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("dialog")).toContainText(/undrain1 device/);
+  await page.keyboard.press("Escape");
   expect(workspace.device("dc1.pod3.tor1").drained).toBe(true);
 
   await confirm(page, "Roll back…", "Roll back");
@@ -54,6 +60,14 @@ test("by keyboard alone, a held task is found and released", async ({ page, work
   await press("Tab", "Enter");
   await expect(heading(page)).toContainText("released");
   expect(workspace.device("r1").drained).toBe(true);
+});
+
+test("a confined token is told of a held task that it cannot see", async ({ page, workspace, open }) => {
+  workspace.addDevices(["east1", "west1"]);
+  workspace.holdUpgrade(".*", "west1");
+  await open("/", workspace.token("east", "--role", "operator", "--region", "east.*"));
+  await expect(heading(page)).toHaveText("A held task has locked 1 device");
+  await expect(page.getByRole("main")).not.toContainText("west1");
 });
 
 test("home shows broken rules and drift", async ({ page, workspace, open }) => {

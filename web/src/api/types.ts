@@ -127,6 +127,7 @@ export interface Overview extends Tally {
   workspace: string;
 
   drift: (Drift & { name: string })[];
+  checked: number;
   drift_checked?: string;
 }
 
@@ -224,6 +225,9 @@ export interface PlanStep {
   text: string;
   after: number[];
   wave: number;
+  device?: string;
+  calls?: { function: string; arguments: Attributes }[];
+  sets?: Attributes;
   task?: number;
   state?: TaskState;
 }
@@ -236,6 +240,7 @@ export interface Culprit {
 
 export interface Plan extends PlanSummary {
   source: string;
+  calls: Record<string, number>;
   steps: PlanStep[];
   next?: number;
   reason?: string;

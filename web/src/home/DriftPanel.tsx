@@ -2,7 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 
 import { address } from "../address";
 import type { Overview } from "../api/types";
-import { number } from "../format";
+import { countOf, number } from "../format";
 import { CheckDrift } from "../network/CheckDrift";
 import { Badge } from "../parts/Badge";
 import { DeviceLink, Link } from "../parts/Link";
@@ -17,7 +17,7 @@ export function DriftPanel({ query }: { query: UseQueryResult<Overview> }) {
   return (
     <Panel title="Drift" actions={devices > 0 && <CheckDrift count={devices} />}>
       <Loaded query={query}>
-        {({ drift, drifted, drift_checked }) => (
+        {({ drift, drifted, checked, drift_checked }) => (
           <>
             {drift.slice(0, mostShown).map(({ name, state }) => (
               <div key={name} className="row spread">
@@ -35,7 +35,8 @@ export function DriftPanel({ query }: { query: UseQueryResult<Overview> }) {
                 {drifted === 0 && "No drift is known. "}
                 {drift_checked ? (
                   <>
-                    Last checked at <Clock at={drift_checked} />.
+                    {number(checked)} of {countOf(devices, "device")} checked since{" "}
+                    <Clock at={drift_checked} />.
                   </>
                 ) : (
                   "No check has run yet."

@@ -1,6 +1,6 @@
 import { address } from "../address";
 import { useApi, useOpenTasks, useOverview } from "../api/queries";
-import type { Rule, Task } from "../api/types";
+import type { Overview, Rule, Task } from "../api/types";
 import { countOf, number } from "../format";
 import { toneOf } from "../parts/Badge";
 import { Link } from "../parts/Link";
@@ -74,9 +74,12 @@ function Recent() {
   );
 }
 
-function headline(held: number, broken: number, active: number): string {
+function headline(held: number, broken: number, active: number, fleet?: Overview): string {
   if (held > 0) return `${countOf(held, "task")} ${held === 1 ? "needs" : "need"} a person`;
+  // A token that is confined to a region does not see the tasks of those who are not.
+  if (fleet?.held) return `A held task has locked ${countOf(fleet.held, "device")}`;
   if (broken > 0) return `${countOf(broken, "rule")} ${broken === 1 ? "is" : "are"} broken`;
+  if (active === 0 && fleet?.locked) return `Running tasks have locked ${countOf(fleet.locked, "device")}`;
   return active > 0 ? `${countOf(active, "task")} under way, none held` : "No task is running or held";
 }
 
@@ -98,7 +101,7 @@ export function Home() {
         return (
           <Page
             title={held.length > 0 ? `(${held.length}) Home` : "Home"}
-            heading={headline(held.length, broken ?? 0, tasks.length)}
+            heading={headline(held.length, broken ?? 0, tasks.length, overview.data)}
           >
             <div className="figures">
               <Figure label="Held" state="held" value={held.length} to={openTasks} />

@@ -86,7 +86,7 @@ function WorstPath({ cost, files }: { cost: Cost; files: Record<string, string> 
   );
 }
 
-/** `files` are as they were costed, and `stale` says that they have been edited since. */
+/** `files` are as they were costed, and `stale` says that the question has changed since. */
 export function CostReport({
   cost,
   files,
@@ -98,7 +98,9 @@ export function CostReport({
 }) {
   return (
     <>
-      {stale && <Notice tone="wait">The program has been edited since this was worked out.</Notice>}
+      {stale && (
+        <Notice tone="wait">The program, target or budget has changed since this was worked out.</Notice>
+      )}
       <Totals cost={cost} />
       <Parts title="By stage" parts={cost.stages} cost={cost} />
       <Parts

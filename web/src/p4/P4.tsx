@@ -41,25 +41,26 @@ export default function P4() {
   });
   const { files, shown } = draft;
   const target = useParameter("target") || "paper";
-  const given = { line_rate: useParameter("rate") || "10G", budget: useParameter("budget") };
+  const rate = useParameter("rate") || "10G";
+  const budget = useParameter("budget");
+  const question = { target, ...(budget ? { budget } : { line_rate: rate }) };
 
   const cost = useMutation({
-    mutationFn: (sent: Files) => {
-      const limit = given.budget ? { budget: given.budget } : { line_rate: given.line_rate };
-      const body = { ...rolesOf(sent), target, ...limit };
+    mutationFn: ({ sent, asked }: { sent: Files; asked: typeof question }) => {
+      const body = { ...rolesOf(sent), ...asked };
       return ask<Cost | { diagnostics: Diagnostic[] }>("/p4/cost", { body });
     },
-    onSuccess: (answer, sent) => {
+    onSuccess: (answer, { sent }) => {
       const faulty = "diagnostics" in answer && answer.diagnostics[0]?.file;
       if (faulty && faulty in sent) setDraft({ files: sent, shown: faulty });
     },
   });
   const load = (loaded: Files) => {
     setDraft({ files: loaded, shown: rolesOf(loaded).program ?? "" });
-    cost.mutate(loaded);
+    cost.mutate({ sent: loaded, asked: question });
   };
   const blank = Object.values(files).every((text) => text.trim() === "");
-  const submit = () => !blank && cost.mutate(files);
+  const submit = () => !blank && cost.mutate({ sent: files, asked: question });
   const problems = useMemo(() => {
     const all = cost.data && "diagnostics" in cost.data ? cost.data.diagnostics : [];
     const elsewhere = ({ file, line, message }: Diagnostic) => ({
@@ -88,7 +89,7 @@ export default function P4() {
         label="Line rate"
         placeholder="Line rate: 10G"
         size={13}
-        disabled={given.budget !== ""}
+        disabled={budget !== ""}
       />
       <AddressInput parameter="budget" label="Budget in cycles" placeholder="or cycle budget" size={17} />
       <button className="primary" disabled={blank || cost.isPending}>
@@ -134,7 +135,14 @@ export default function P4() {
         <div className="stack">
           <Problem error={cost.error} />
           {cost.data && "stages" in cost.data ? (
-            <CostReport cost={cost.data} files={cost.variables} stale={cost.variables !== files} />
+            <CostReport
+              cost={cost.data}
+              files={cost.variables.sent}
+              stale={
+                cost.variables.sent !== files ||
+                JSON.stringify(cost.variables.asked) !== JSON.stringify(question)
+              }
+            />
           ) : (
             <Panel title="Cost">
               <Empty title={problems.length > 0 ? "The program has an error" : "Will it hold line rate?"}>

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useId, useRef } from "react";
 interface Props {
   title: string;
   onClose: () => void;
-  /** Makes it a question. The focus starts on the way out, so that a stray Enter confirms nothing. */
+  /** Makes it a question. Enter confirms only on that very button, which never starts with the focus. */
   confirm?: { label: string; danger?: boolean; run: (fields: FormData) => void };
   children: ReactNode;
 }
@@ -23,6 +23,9 @@ export function Dialog({ title, onClose, confirm, children }: Props) {
       <form
         method="dialog"
         className="stack"
+        onKeyDown={(event) => {
+          if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
+        }}
         onSubmit={(event) => confirm?.run(new FormData(event.currentTarget))}
       >
         <h2 id={id}>{title}</h2>

@@ -2,14 +2,14 @@ import { useState } from "react";
 
 import { go, useParameter } from "../address";
 import { useAction, useApi } from "../api/queries";
-import type { Plan, PlanSummary } from "../api/types";
-import { countOf, number, sentence } from "../format";
+import type { Attributes, Plan, PlanSummary } from "../api/types";
+import { countOf, number, plain, sentence } from "../format";
 import { Badge } from "../parts/Badge";
 import { ConfirmButton } from "../parts/ConfirmButton";
 import { saveDraft } from "../parts/draft";
 import { Link, TaskLink } from "../parts/Link";
 import { Loaded, Notice, Problem } from "../parts/Notices";
-import { Page, Panel } from "../parts/Page";
+import { Facts, Page, Panel } from "../parts/Page";
 import { Pager } from "../parts/Pager";
 import { Some } from "../parts/Some";
 import { Clock } from "../parts/Time";
@@ -63,7 +63,7 @@ function Standing({ plan }: { plan: Plan }) {
           <p>{reason}</p>
           {culprits.map(({ name, at, text }, index) => (
             <p key={index}>
-              <b>Line {/:(\d+)/.exec(at)?.[1]}</b> {name} <code>{text}</code>
+              <b>{at.replace("goal.sfp:", "Line ") || "The rule"}</b> {name} <code>{text}</code>
             </p>
           ))}
         </Notice>
@@ -71,16 +71,31 @@ function Standing({ plan }: { plan: Plan }) {
   }
 }
 
+const assignments = (values: Attributes = {}) =>
+  Object.entries(values)
+    .map(([name, value]) => `${name}=${plain(value)}`)
+    .join(", ");
+
 function StepList({ plan }: { plan: Plan }) {
   return (
     <Panel title="Steps" count={plan.step_count}>
-      <div className="scroll long">
+      <div>
         <Some of={plan.steps} first={100}>
-          {({ id, text, wave, task, state }, index) => (
+          {({ id, text, wave, task, state, device, calls, sets }, index) => (
             <div key={id}>
               {wave !== plan.steps[index - 1]?.wave && <h3 className="row head">Wave {wave}</h3>}
               <div className="row">
-                <code>{text}</code>
+                <div>
+                  <code>{text}</code>
+                  {calls && (
+                    <p className="dim effects">
+                      Runs{" "}
+                      {calls.map((call) => `${call.function}(${assignments(call.arguments)})`).join(", ")} on{" "}
+                      {device}
+                      {assignments(sets) && `; sets ${assignments(sets)}`}
+                    </p>
+                  )}
+                </div>
                 <span className="end">{task && <TaskLink id={task} />}</span>
                 {state && <Badge state={state} />}
               </div>
@@ -124,6 +139,9 @@ export function PlanPage({ id }: { id: string }) {
             Its {countOf(plan.step_count, "step")} will run in {countOf(plan.waves, "wave")}, in your name,
             and go on if you close this page.
           </p>
+          <Facts
+            of={Object.entries(plan.calls).map(([name, count]) => [name, `runs ${countOf(count, "time")}`])}
+          />
           <p>
             Only these steps can run. If the network has changed since they were found, none will. If one
             fails, its task is rolled back and the plan stops.

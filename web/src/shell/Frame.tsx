@@ -16,6 +16,7 @@ import { toggleTheme } from "./theme";
 async function signOut(): Promise<void> {
   await send("/sign-out", { body: {} }).catch(() => undefined); // A pasted token is only forgotten.
   forgetToken("");
+  sessionStorage.clear(); // Drafts are not for whoever signs in next.
 }
 
 /** What surrounds every view. */

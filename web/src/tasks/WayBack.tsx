@@ -1,9 +1,11 @@
-import { useAction, useMayOperate } from "../api/queries";
-import type { Task, Undo } from "../api/types";
+import { useState } from "react";
+
+import { useAction, useApi, useMayOperate } from "../api/queries";
+import type { Matches, Task, Undo } from "../api/types";
 import { countOf } from "../format";
 import { ConfirmButton } from "../parts/ConfirmButton";
 import { DeviceNames } from "../parts/Link";
-import { Notice, Problem } from "../parts/Notices";
+import { Loaded, Notice, Problem } from "../parts/Notices";
 import { Panel } from "../parts/Page";
 import { Some } from "../parts/Some";
 
@@ -37,32 +39,69 @@ function Irreversible({ task }: { task: Task }) {
   );
 }
 
-function Options({ task, rollback }: { task: Task; rollback?: boolean }) {
+// The plan that will run, on just the devices that the server finds the pattern to match.
+function Chosen({ task, pattern }: { task: Task; pattern: string }) {
+  const matches = useApi<Matches>(
+    "/devices",
+    { pattern, mark: "held", limit: 10_000 },
+    { enabled: pattern !== "" },
+  );
+  if (!pattern) return <UndoList undos={task.rollback} brief />;
   return (
-    <details className="options">
-      <summary>Options</summary>
-      <div className="stack">
-        <label className="field">
-          Only the devices that match this pattern
-          <input name="pattern" className="mono" spellCheck={false} />
-        </label>
-        <label className="check">
-          <input type="checkbox" name="assume_ended" />I have checked that the operations in doubt have ended
-        </label>
-        {rollback && task.irreversible.length > 0 && (
-          <label className="check">
-            <input type="checkbox" name="skip_irreversible" />
-            Pass over the steps that cannot be undone
-          </label>
-        )}
-        {rollback && (
+    <Loaded query={matches}>
+      {({ devices, next }) => {
+        if (next)
+          return <Notice tone="wait">The pattern matches too many devices to show their steps.</Notice>;
+        const names = new Set(devices.map(({ name }) => name));
+        const undos = task.rollback
+          .map((undo) => ({ ...undo, devices: undo.devices.filter((name) => names.has(name)) }))
+          .filter((undo) => undo.devices.length > 0);
+        return undos.length > 0 ? (
+          <UndoList undos={undos} brief />
+        ) : (
+          <Notice tone="wait">The pattern matches none of its devices in the inventory.</Notice>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Options({ task, rollback }: { task: Task; rollback?: boolean }) {
+  const [pattern, setPattern] = useState("");
+  return (
+    <>
+      {rollback && <Chosen task={task} pattern={pattern} />}
+      <details className="options">
+        <summary>Options</summary>
+        <div className="stack">
           <label className="field">
-            Override the rules, for this reason
-            <input name="override_rules" />
+            Only the devices that match this pattern
+            <input
+              name="pattern"
+              className="mono"
+              spellCheck={false}
+              onChange={({ target }) => setPattern(target.value)}
+            />
           </label>
-        )}
-      </div>
-    </details>
+          <label className="check">
+            <input type="checkbox" name="assume_ended" />I have checked that the operations in doubt have
+            ended
+          </label>
+          {rollback && task.irreversible.length > 0 && (
+            <label className="check">
+              <input type="checkbox" name="skip_irreversible" />
+              Pass over the steps that cannot be undone
+            </label>
+          )}
+          {rollback && (
+            <label className="field">
+              Override the rules, for this reason
+              <input name="override_rules" />
+            </label>
+          )}
+        </div>
+      </details>
+    </>
   );
 }
 
@@ -110,7 +149,6 @@ export function WayBack({ task }: { task: Task }) {
         onConfirm={(fields) => rollback.mutate(remedyOf(fields))}
       >
         <p>These steps will run in order. If one fails, the task stays held.</p>
-        <UndoList undos={task.rollback} brief />
         <Irreversible task={task} />
         <Options task={task} rollback />
       </ConfirmButton>
