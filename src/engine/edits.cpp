@@ -33,19 +33,24 @@ Change update_of(const network::Draft& view, Subject subject, std::string key, c
   return change;
 }
 
-// Locks the far end of each link of the devices, and returns the links' keys.
+// Locks the far end of each link of the devices, and returns the links' keys. They are listed again after the
+// wait, in which a held task may have taken a far end away with its links.
 Async<Names> lock_links_at(Transaction& transaction, const Names& devices) {
-  Names keys;
-  for (const std::string& device : devices)
-    std::ranges::move(transaction.view().links_at(device), std::back_inserter(keys));
-  sort_distinct(keys);
-  Names ends;
-  for (const std::string& key : keys) {
-    const Link link = Link::from_key(key);
-    ends.insert(ends.end(), {link.a_end, link.z_end});
+  Names locked;
+  while (true) {
+    Names keys;
+    for (const std::string& device : devices)
+      std::ranges::move(transaction.view().links_at(device), std::back_inserter(keys));
+    sort_distinct(keys);
+    if (std::ranges::includes(locked, keys)) co_return keys;
+    Names ends;
+    for (const std::string& key : keys) {
+      const Link link = Link::from_key(key);
+      ends.insert(ends.end(), {link.a_end, link.z_end});
+    }
+    co_await transaction.lock_names(std::move(ends));
+    locked = std::move(keys);
   }
-  co_await transaction.lock_names(std::move(ends));
-  co_return keys;
 }
 
 // The key of the link as it is stored, which may be the other way round.

@@ -177,6 +177,20 @@ TEST(HeldTask, TheTwoNamesOfARenamedDeviceLeaveTogether) {
   EXPECT_THAT(error_of([&] { world.roll_back(task, only({"z"})); }), HasSubstr("renamed a to z"));
 }
 
+TEST(HeldTask, ItsReleaseMayRemoveALinkThatARenameIsWaitingFor) {
+  World world(kAbc);
+  const TaskId held = world.begin();
+  world.act(held, "start", {"c"});
+  world.act(held, "remove", {"b"});
+  world.abort(held);
+  world.roll_back(held, only({"a"}));
+  const TaskId task = world.begin();
+  EXPECT_THROW(world.act(task, "rename z", {"a"}), Stuck);
+  world.release(held);
+  EXPECT_EQ(world.commit(task)["state"], "committed");
+  EXPECT_EQ(world.stored()["z"], Json::object());
+}
+
 TEST(HeldTask, AUsersPushIsUndoneWithTheAttributesThatItLastRanWith) {
   World world(kAbc);
   const TaskId first = world.begin();
