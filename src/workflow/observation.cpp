@@ -7,6 +7,7 @@
 #include "network/link.hpp"
 #include "rules/rulebook.hpp"
 #include "sfp/parser.hpp"
+#include "workspace/published.hpp"
 
 namespace interlock::workflow {
 namespace {
@@ -60,7 +61,8 @@ std::string link_label(const Json& link) {
 Observation::Observation(client::Client& client, const Path& task) {
   sfp::parse_file(program_, task);
   const std::size_t own = program_.globals.size();
-  for (const Path& file : rules::rule_files(client.workspace().root())) sfp::parse_file(program_, file);
+  for (const Path& file : rules::rule_files(workspace::files_in_force(client.workspace())))
+    sfp::parse_file(program_, file);
   for (sfp::Constraint& rule : std::span(program_.globals).subspan(own)) rule.is_rule = true;
   // A confined token cannot observe what the other rules are about. The engine still enforces them.
   if (const Json who = client.get("/whoami"); who.contains("region")) {

@@ -8,6 +8,15 @@ from workspace import wait_until
 
 RULE = 'constraint global one_serves { count (d in devices "r.*" where $d.drained false) >= 1 }'
 DRAIN_ALL = 'Network("r.*").apply(f_drain)'
+GOAL = """
+    class Router {
+      drained false
+      action drain { postcondition { $this.drained true } }
+    }
+    devices "r.*" as Router
+    constraint goal { $r1.drained true
+                      $r2.drained true }
+    """
 
 
 def test_only_what_is_published_counts_and_it_can_be_gone_back_on(cluster, workspace, new_workspace):
@@ -35,6 +44,8 @@ def test_only_what_is_published_counts_and_it_can_be_gone_back_on(cluster, works
         link(f"{task}/apply", {"region": 0, "function": "blink"})
         assert link(f"{task}/commit", {})["state"] == "committed"
     assert "one_serves" in second.workspace.run(DRAIN_ALL, status=3)["failure"]["message"]
+    second.workspace.write("goal.sfp", GOAL)
+    assert "one_serves" in second.workspace.cli("plan", "solve", "goal.sfp", status=1).stdout
 
     assert "would remove common/serve.sfp" in second.workspace.cli("publish", status=3).stderr
     second.workspace.cli("checkout")
