@@ -52,8 +52,8 @@ def through_http(workspace: Path, pattern: str, steps: Steps) -> None:
     task = f"/tasks/{json.loads(post('/tasks'))['id']}"
     post(f"{task}/regions", pattern=pattern)
     for operation, name in steps:
-        fields = {"function": name} if operation == "apply" else {"attribute": name, "value": random.random()}
-        post(f"{task}/{operation}", region=0, **fields)
+        fields: dict[str, Any] = {"attribute": name, "value": random.random()}
+        post(f"{task}/{operation}", region=0, **({"function": name} if operation == "apply" else fields))
     assert json.loads(post(f"{task}/commit"))["state"] == "committed"
     connection.close()
 

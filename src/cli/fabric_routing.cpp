@@ -58,8 +58,9 @@ int route_fabric(const RoutingOptions& options, const Console& console) {
   const fabric::Graph graph(topology);
   const std::optional<double> rho =
       random ? std::optional(options.rho.value_or(fabric::kDefaultRho)) : std::nullopt;
-  const int status = report_layers(
-      topology, graph, make_layers(topology, graph, options.layers, rho, options.seed), options.output, console);
+  const int status =
+      report_layers(topology, graph, make_layers(topology, graph, options.layers, rho, options.seed),
+                    options.output, console);
   if (!options.output && !console.json) say("The tables were not saved; -o FILE does that.");
   return status;
 }

@@ -43,7 +43,8 @@ int plant_fault(const SimOptions& options, const Console& console) {
   console.result(answer, [&] {
     if (options.times == 0)
       return fmt::format("{} on {} works again.\n", plain(answer["function"]), options.device);
-    return fmt::format("The next {} of {} on {} will {}.\n", options.times == 1 ? "call" : count_of(options.times, "call"),
+    return fmt::format("The next {} of {} on {} will {}.\n",
+                       options.times == 1 ? "call" : count_of(options.times, "call"),
                        plain(answer["function"]), options.device,
                        options.delay ? fmt::format("take {} s", *options.delay) : "fail");
   });

@@ -1,5 +1,6 @@
 """Scripts, commands, servers and disks that fail in the middle."""
 
+import contextlib
 import itertools
 import os
 import resource
@@ -113,9 +114,12 @@ def test_kill_9_at_each_journal_write_loses_no_commit_and_strands_no_device(thre
         server = serve(three, ["strace", "-f", "-o", os.devnull, "-P", state / "store.db-wal", "-e", call,
                                "-e", f"inject={call}:signal=KILL:when={count}"],
                        env={**os.environ, "ASAN_OPTIONS": "detect_leaks=0"})
+        pid = three.json("status")["pid"]
         acknowledged = upgrade(three)
         if acknowledged:
-            three.kill_server()
+            # The fatal sync may still come, as the idle store empties its log.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         server.communicate(timeout=60)
 
         wait_until(lambda: not three.tasks_in("running"))
