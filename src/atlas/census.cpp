@@ -1,5 +1,7 @@
 #include "atlas/census.hpp"
 
+#include <utility>
+
 #include "network/link.hpp"
 
 namespace interlock::atlas {

@@ -33,8 +33,9 @@ void Events::subscribe(std::shared_ptr<http::Connection> connection, Accounts::W
   connection->begin_stream({.body = ": hello\n\n",
                             .type = "text/event-stream",
                             .headers = "Cache-Control: no-store\r\nX-Accel-Buffering: no\r\n"});
-  const auto place = subscribers_.insert(subscribers_.end(), {connection, std::move(who), std::move(token)});
-  connection->on_close([this, place] { loop_.post([this, place] { subscribers_.erase(place); }); });
+  const auto place =
+      subscribers_.insert(subscribers_.end(), {std::move(connection), std::move(who), std::move(token)});
+  place->connection->on_close([this, place] { loop_.post([this, place] { subscribers_.erase(place); }); });
 }
 
 void Events::send_soon() {

@@ -39,7 +39,7 @@ Errand cost_errand(const Request& request, const Json& fields) {
   for (std::string option : {"line_rate", "frame_size", "clock", "budget", "cache_miss", "part", "by"}) {
     const Json value = fields.value(option, Json(""));
     std::ranges::replace(option, '_', '-');
-    if (value != "")
+    if (!value.is_string() || !value.get_ref<const std::string&>().empty())
       errand.arguments.push_back(
           fmt::format("--{}={}", option, value.is_string() ? value.get<std::string>() : to_text(value)));
   }
