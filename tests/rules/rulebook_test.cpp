@@ -117,7 +117,7 @@ const std::vector<Case> kCases = {
     {R"(if $d0.drained true then count (d in devices where $d.pod 1) < 3)", [](const Network& net) {
        const auto moved = std::ranges::count_if(
            std::span(net).first(kDevices), [](const Item& item) { return item.exists && item.pod == 1; });
-       return Shortfalls{{0, static_cast<int>(net[0].exists && net[0].down && moved >= 3)}};
+       return Shortfalls{{0, net[0].exists && net[0].down ? static_cast<int>(moved) - 2 : 0}};
      }}};
 
 class Trial {
@@ -191,7 +191,8 @@ class Trial {
 };
 
 Network changed(Network net, std::mt19937& random) {
-  Item& item = net.at(random() % (random() % 2 == 0 ? kDevices : net.size()));
+  const std::size_t among = random() % 2 == 0 ? kDevices : net.size();
+  Item& item = net.at(random() % among);
   item = {random() % 10 != 0, random() % 3 == 0, static_cast<int>(random() % 3 == 0)};
   for (int link = 0; link < kLinks; ++link) {
     net[kDevices + link].exists &= net[ends_of(link).first].exists && net[ends_of(link).second].exists;

@@ -38,7 +38,10 @@ class GraphmlReader {
   void read(std::string_view text) {
     xmlSAXHandler handler = handlers();
     const std::unique_ptr<xmlParserCtxt, void (*)(xmlParserCtxtPtr)> parser(
-        xmlCreatePushParserCtxt(&handler, this, nullptr, 0, nullptr), xmlFreeParserCtxt);
+        xmlCreatePushParserCtxt(&handler, this, nullptr, 0, nullptr), [](xmlParserCtxtPtr context) {
+          xmlFreeDoc(context->myDoc);  // libxml2 makes one to hold an entity's declaration.
+          xmlFreeParserCtxt(context);
+        });
     parser_ = parser.get();
     // NOENT only spells out the five predefined entities here: declaring any other stops the parser.
     xmlCtxtUseOptions(parser_, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_NOCDATA);
