@@ -63,9 +63,12 @@ int show_versions(const Console& console) {
 
 int publish_files(const TeamOptions& options, const Console& console) {
   client::Client client = connect(console);
-  Json fields = options.version
-                    ? Json({{"version", *options.version}})
-                    : Json({{"files", cluster::encode_files(cluster::files_to_publish(client.workspace()))}});
+  Json fields;
+  if (options.version) {
+    fields["version"] = *options.version;
+  } else {
+    fields["files"] = cluster::encode_files(cluster::files_to_publish(client.workspace()));
+  }
   fields["allow_removals"] = options.allow_removals;
   if (options.note) fields["note"] = *options.note;
   const Json version = client.post("/versions", fields);
