@@ -57,17 +57,15 @@ def reaches(lab, address):
 
 def test_a_program_is_replaced_in_line_under_traffic(lab):
     lab.add_devices(
-        {"host1": {}, "host2": {}, "r1": {"p4_socket": "r1.sock", "p4_budget": 6000}, "r2": {}},
+        {"host1": {}, "host2": {}, "r1": {"p4_program": "wire.p4", "p4_budget": 6000}, "r2": {}},
         [(f"host{h}", f"eth{r}", f"r{r}", f"eth{h}") for h in (1, 2) for r in (1, 2)],
     )
-    lab.cli("lab", "up")
-    lab.add_devices({"chip": {"driver": "p4switch", "p4_socket": "r1.sock"}})
+    lab.cli("lab", "up", "--p4")
+    lab.add_devices({"chip": {"driver": "p4switch", "p4_socket": lab.attributes("r1")["r1"]["p4_socket"]}})
     address = {name: own["lab"]["address"] for name, own in lab.attributes("host.|r1").items()}
-    switch = start_switch(lab, "wire.p4", "--inline", "eth1")
     wait_until(
         lambda: shown(lab)["sent"] > 0 and reaches(lab, address["r1"]), "BGP to come up through the switch"
     )
-    # Only host2 is sure to use both: after a link has dropped, FRR may leave it out of a group of next hops.
     wait_until(lambda: len(lab.next_hops("host2", address["host1"])) == 2, "both routers to serve")
     wait_until(lambda: lab.next_hops("host1", address["host2"]), "a route from host1")
     with lab.traffic() as report:
@@ -86,10 +84,20 @@ def test_a_program_is_replaced_in_line_under_traffic(lab):
     lab.cli("task", "rollback", held["id"])
     assert reaches(lab, address["r1"])
 
+
+def test_a_switch_takes_a_port_that_is_in_use_and_gives_it_back(lab):
+    lab.add_devices({"host1": {}, "r1": {}}, [("host1", "eth1", "r1", "eth1")])
+    lab.cli("lab", "up", "--bare")
+    for number, name in enumerate(["host1", "r1"], 1):
+        lab.shell(name, f"ip address add 192.0.2.{number}/24 dev eth1")
+    lab.add_devices({"chip": {"driver": "p4switch", "p4_socket": "r1.sock"}})
+    switch = start_switch(lab, "wire.p4", "--inline", "eth1")
+    wait_until(lambda: reaches(lab, "192.0.2.2") and shown(lab)["sent"] > 0, "the switch to forward")
+
     lab.shell("r1", f"kill -{signal.SIGINT.value} $(cat /run/switch.pid)")
     lab.finish(switch)
     assert "p4-eth1" not in lab.on("r1", "ip", "link")
-    wait_until(lambda: reaches(lab, address["r1"]), "the router to have its port back")
+    wait_until(lambda: reaches(lab, "192.0.2.2"), "the router to have its port back")
 
 
 def test_the_lab_starts_a_routers_switch_at_each_boot(lab):
