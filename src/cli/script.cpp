@@ -79,14 +79,15 @@ Json end_task(const Console& console, client::Client& client, std::int64_t task,
   const std::string path =
       client::task_path(task, fault ? "/abort?detail=outcomes" : "/commit?detail=outcomes");
   const Json fields = {{"message", fault.value_or("")}};
-  try {
-    return client.post(path, fields);
-  } catch (const Error& error) {
-    if (error.kind() != Error::Kind::unavailable) throw;
-    // The next server has recovered the task, and says how it ended.
-    say(fmt::format("interlock: {}; asking the next one", error.what()));
+  // The next server has recovered the task, and says how it ended. A dying one may still take a connection.
+  for (int tries_left = 2;; --tries_left) {
+    try {
+      return client.post(path, fields);
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::unavailable || tries_left == 0) throw;
+      say(fmt::format("interlock: {}; asking the next one", error.what()));
+    }
     client = connect(console);
-    return client.post(path, fields);
   }
 }
 
