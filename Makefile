@@ -2,7 +2,7 @@
 PRESET ?= release
 BUILD := build/$(PRESET)
 PYTHON := /usr/bin/python3
-CXX_FOLDERS := src include tests faults fuzz bench examples
+CXX_FOLDERS := src include tests fuzz bench examples
 CXX_FILES = $(shell find $(CXX_FOLDERS) -name '*.[ch]pp')
 DASHBOARD := $(BUILD)/share/interlock/web/index.html
 NODE_MODULES := web/node_modules/.package-lock.json
