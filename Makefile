@@ -9,7 +9,7 @@ NODE_MODULES := web/node_modules/.package-lock.json
 
 export INTERLOCK := $(abspath $(BUILD)/bin/interlock)
 
-.PHONY: build demo test package test-packages bench fuzz lint format clean
+.PHONY: build demo test package test-packages bench faults fuzz lint format clean
 
 build: $(DASHBOARD)
 	@tools/install-packages build
