@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "cluster/team_key.hpp"
 #include "store/schema.hpp"
-#include "store/sql_store.hpp"
 
 namespace interlock::cluster {
 
@@ -29,7 +28,7 @@ std::string Leadership::take_up_key() {
 }
 
 // What a batch refers to is in the store before the batch is.
-std::unique_ptr<store::Store> Leadership::open_store() {
+std::unique_ptr<store::SqlStore> Leadership::open_store() {
   return store::open_sql_store(connect(), connect(),
                                [this](store::Sql& writer) { files_.push(writer, true); });
 }

@@ -2,6 +2,7 @@
 
 #include "cluster/dispatcher.hpp"
 #include "cluster/versions.hpp"
+#include "store/sql_store.hpp"
 
 namespace interlock::cluster {
 
@@ -13,7 +14,7 @@ class Leadership {
   Leadership(workspace::Workspace workspace, std::unique_ptr<Lease> lease, Log log);
 
   // What these return must not outlive it.
-  std::unique_ptr<store::Store> open_store();
+  std::unique_ptr<store::SqlStore> open_store();
   std::unique_ptr<store::Sql> connect() const { return lease_->connect(true); }
   std::unique_ptr<store::Sql> open_simulated() const { return lease_->connect(false, "simulated"); }
 

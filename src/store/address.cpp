@@ -24,9 +24,8 @@ Address::Address(std::string url) : url_(std::move(url)) {
   }
   if (!options || parts["port"].find_first_not_of("0123456789,") != std::string::npos) {
     reject(
-        "the store's address is malformed or has an unknown parameter; in a user's name or password, write @ "
-        "as "
-        "%40, / as %2F and % as %25");
+        "the store's address is malformed or has an unknown parameter; in a user's name or password, "
+        "write @ as %40, / as %2F and % as %25");
   }
   name_ = fmt::format("postgresql://{}{}{}/{}", parts["host"], parts["port"].empty() ? "" : ":",
                       parts["port"], parts["dbname"]);

@@ -158,9 +158,8 @@ std::vector<std::string> Postgres::damage() {
   query(
       "SELECT name || ' is off, so a power cut can lose or damage commits' FROM pg_settings"
       " WHERE name IN ('fsync', 'full_page_writes') AND setting = 'off'"
-      " UNION ALL SELECT 'the index ' || relname || ' is invalid' FROM pg_index JOIN pg_class ON oid = "
-      "indexrelid"
-      " WHERE relnamespace = 'interlock'::regnamespace AND NOT indisvalid",
+      " UNION ALL SELECT 'the index ' || relname || ' is invalid' FROM pg_index"
+      " JOIN pg_class ON oid = indexrelid WHERE relnamespace = 'interlock'::regnamespace AND NOT indisvalid",
       {}, [&](Row row) { faults.emplace_back(row[0].text); });
   return faults;
 }

@@ -10,12 +10,15 @@ constexpr std::array<Migration, 1> kMigrations = {{{
   CREATE TABLE devices (name {bytes} PRIMARY KEY, attributes {bytes}, notes {bytes}) {keyed};
   CREATE TABLE links (key {bytes} PRIMARY KEY, attributes {bytes}, notes {bytes}) {keyed};
   CREATE TABLE resources (key {bytes} PRIMARY KEY, attributes {bytes}, notes {bytes}) {keyed};
-  CREATE TABLE tasks (id {id}, open {integer}, summary {bytes});
+  CREATE TABLE tasks (id {id}, open {integer}, summary {bytes}, entries {integer});
   CREATE INDEX open_tasks ON tasks (id) WHERE open = 1;
   CREATE TABLE journal (task {integer}, sequence {integer}, entry {bytes}, PRIMARY KEY (task, sequence));
   CREATE TABLE saved (task {integer}, sequence {integer}, content {bytes}, PRIMARY KEY (task, sequence));
   CREATE TABLE mentions (device {bytes}, task {integer}, PRIMARY KEY (device, task)) {keyed};
   CREATE TABLE libraries (digest {bytes}, path {bytes}, content {bytes}, PRIMARY KEY (digest, path));
+  CREATE TABLE receipts (key {bytes} PRIMARY KEY, fingerprint {bytes}, written {integer}, status {integer},
+                         answer {bytes});
+  CREATE INDEX receipts_by_age ON receipts (written);
   CREATE TABLE versions (number {id}, digest {bytes}, author {bytes}, published {integer}, note {bytes});
   CREATE TABLE files (name {bytes} PRIMARY KEY, digest {bytes}, content {bytes}) {keyed};
   CREATE TABLE facts (name {bytes} PRIMARY KEY, value {bytes}) {keyed};

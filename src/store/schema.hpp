@@ -15,11 +15,12 @@ std::span<const Migration> migrations();
 inline const std::array<Table, 3> kRecords = {{{"devices", {"name", "attributes", "notes"}},
                                                {"links", {"key", "attributes", "notes"}},
                                                {"resources", {"key", "attributes", "notes"}}}};
-inline const Table kTasks = {"tasks", {"id", "open", "summary"}};
+inline const Table kTasks = {"tasks", {"id", "open", "summary", "entries"}};
 inline const Table kJournal = {"journal", {"task", "sequence", "entry"}, 2};
 inline const Table kSaved = {"saved", {"task", "sequence", "content"}, 2};
 inline const Table kMentions = {"mentions", {"device", "task"}, 2, true};
 inline const Table kLibraries = {"libraries", {"digest", "path", "content"}, 2, true};
+inline const Table kReceipts = {"receipts", {"key", "fingerprint", "written", "status", "answer"}};
 
 // A team's published files. Their content is in `libraries`.
 inline const Table kVersions = {"versions", {"number", "digest", "author", "published", "note"}};

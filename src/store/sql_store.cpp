@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "store/journal_lengths.hpp"
 #include "store/schema.hpp"
 
 namespace interlock::store {
@@ -17,6 +18,7 @@ using Subject = network::Change::Subject;
 struct Queued {
   const Batch* batch;
   Store::Done done;
+  std::vector<Receipt> receipts;
 };
 
 void append(Values& cells, std::initializer_list<Value> row) { cells.insert(cells.end(), row); }
@@ -50,20 +52,22 @@ void write_records(Sql& sql, Subject subject, std::span<const Queued> group) {
 }
 
 // One call to a table, however many batches there are.
-void write_batches(Sql& sql, std::span<const Queued> group) {
+void write_batches(Sql& sql, std::span<const Queued> group, JournalLengths& lengths) {
   Values journal;
   Values saved;
   Values tasks;
   Values ended;
   Values mentions;
   std::map<std::string_view, const Files*> libraries;
-  for (const auto& [batch, _] : group) {
+  for (const Queued& queued : group) {
+    const Batch* const batch = queued.batch;
     for (const JournalRow* row : batch->journal) {
+      lengths.add(*row);
       append(journal, {row->task, row->sequence, row->entry});
       if (!row->saved.empty()) append(saved, {row->task, row->sequence, row->saved});
     }
     for (const TaskRow& row : batch->tasks) {
-      append(tasks, {row.id, row.open, row.summary});
+      append(tasks, {row.id, row.open, row.summary, lengths.add(row)});
       if (!row.open) ended.emplace_back(row.id);
     }
     for (const auto& [device, task] : batch->mentions) append(mentions, {device, task});
@@ -79,20 +83,24 @@ void write_batches(Sql& sql, std::span<const Queued> group) {
   for (const auto& [digest, files] : libraries) put_library(sql, digest, *files);
 }
 
-class SqlStore final : public Store {
+class GroupingStore final : public SqlStore {
  public:
-  SqlStore(std::unique_ptr<Sql> writer, std::unique_ptr<Sql> reader, std::function<void(Sql&)> before_writing)
-      : writer_(std::move(writer)),
-        reader_(std::move(reader)),
+  GroupingStore(std::unique_ptr<Sql> writer, std::unique_ptr<Sql> reader,
+                std::function<void(Sql&)> before_writing)
+      : reader_(std::move(reader)),
+        writer_(std::move(writer)),
         before_writing_(std::move(before_writing)),
+        lengths_(*reader_),
         thread_([this](const std::stop_token& stop) { write_until(stop); }) {}
 
   void write(const Batch& batch, Done done) override {
     const std::scoped_lock lock(mutex_);
-    queue_.push_back({&batch, std::move(done)});
+    queue_.push_back({&batch, std::move(done), std::exchange(enclosed_, {})});
     ++unfinished_;
     changed_.notify_all();
   }
+
+  void enclose(Receipt receipt) override { enclosed_.push_back(std::move(receipt)); }
 
   void drain() override {
     std::unique_lock lock(mutex_);
@@ -147,6 +155,10 @@ class SqlStore final : public Store {
 
   Files library(std::string_view digest) override { return read_library(*reader_, digest); }
 
+  std::optional<Receipt> receipt(std::string_view key, Time now) override {
+    return read_receipt(*reader_, key, now);
+  }
+
  private:
   // How long the store must be idle before it tidies.
   static constexpr std::chrono::milliseconds kPause{10};
@@ -180,10 +192,14 @@ class SqlStore final : public Store {
     std::optional<std::string> failure;
     try {
       if (before_writing_) before_writing_(*writer_);
-      writer_->transact([&] { write_batches(*writer_, group); });
+      writer_->transact([&] {
+        write_batches(*writer_, group, lengths_);
+        write_receipts(group);
+      });
     } catch (const std::exception& error) {
       failure = error.what();
     }
+    lengths_.end_transaction(!failure);
     for (const Queued& queued : group) {
       // A batch too large for the disk must not take the small ones with it.
       if (failure && group.size() > 1) {
@@ -194,9 +210,27 @@ class SqlStore final : public Store {
     }
   }
 
-  std::unique_ptr<Sql> writer_;
+  void write_receipts(std::span<const Queued> group) {
+    std::vector<const Receipt*> receipts;
+    for (const Queued& queued : group) {
+      for (const Receipt& receipt : queued.receipts) receipts.push_back(&receipt);
+    }
+    put_receipts(*writer_, receipts);
+    if (receipts.empty() || receipts.back()->written < swept_ + std::chrono::seconds(1)) return;
+    swept_ = receipts.back()->written;
+    erase_lapsed_receipts(*writer_, swept_);
+  }
+
+  // The caller's thread has these two.
   std::unique_ptr<Sql> reader_;
+  std::vector<Receipt> enclosed_;
+
+  // The store's own has these four.
+  std::unique_ptr<Sql> writer_;
   std::function<void(Sql&)> before_writing_;
+  JournalLengths lengths_;
+  Time swept_;
+
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::vector<Queued> queue_;
@@ -206,9 +240,9 @@ class SqlStore final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> open_sql_store(std::unique_ptr<Sql> writer, std::unique_ptr<Sql> reader,
-                                      std::function<void(Sql&)> before_writing) {
-  return std::make_unique<SqlStore>(std::move(writer), std::move(reader), std::move(before_writing));
+std::unique_ptr<SqlStore> open_sql_store(std::unique_ptr<Sql> writer, std::unique_ptr<Sql> reader,
+                                         std::function<void(Sql&)> before_writing) {
+  return std::make_unique<GroupingStore>(std::move(writer), std::move(reader), std::move(before_writing));
 }
 
 Files read_library(Sql& sql, std::string_view digest) {

@@ -2,7 +2,6 @@
 
 #include "store/database.hpp"
 #include "store/schema.hpp"
-#include "store/sql_store.hpp"
 
 namespace interlock::store {
 
@@ -19,7 +18,7 @@ std::unique_ptr<Sql> open_simulated(const Path& file) {
   return database;
 }
 
-std::unique_ptr<Store> open_sqlite_store(const Path& file) {
+std::unique_ptr<SqlStore> open_sqlite_store(const Path& file) {
   std::unique_ptr<Sql> writer = open_sqlite(file);
   return open_sql_store(std::move(writer), std::make_unique<Database>(file));
 }

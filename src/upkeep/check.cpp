@@ -34,9 +34,8 @@ class Checker {
               "SELECT task FROM mentions EXCEPT SELECT id FROM tasks");
     note_each("tasks that are not open but keep devices' saved states",
               "SELECT task FROM saved EXCEPT SELECT id FROM tasks WHERE open = 1");
-    note_each("held tasks with no journal, which cannot be rolled back",
-              R"(SELECT id FROM tasks WHERE open = 1 AND summary LIKE '%"state":"held"%'
-                 AND NOT EXISTS (SELECT 1 FROM journal WHERE task = id))");
+    note_each("tasks whose journal lacks entries",
+              "SELECT id FROM tasks WHERE entries > (SELECT count(*) FROM journal WHERE task = id)");
     check_passwords(Json::parse(passwords(), nullptr, false));
     check_libraries();
     for (const auto& [fault, examples] : found_)

@@ -47,7 +47,7 @@ void copy_table(Sql& from, Sql& to, const Table& table) {
 
 Census copy_store(Sql& from, Sql& to) {
   for (const Table& table : kRecords) copy_table(from, to, table);
-  for (const Table* table : {&kTasks, &kJournal, &kSaved, &kMentions, &kLibraries, &kSimulated})
+  for (const Table* table : {&kTasks, &kJournal, &kSaved, &kMentions, &kLibraries, &kReceipts, &kSimulated})
     copy_table(from, to, *table);
   if (from.integer("SELECT count(*) FROM versions") > 0) copy_table(from, to, kVersions);
   const Census copied = take_census(to);

@@ -34,6 +34,8 @@ def test_a_backup_restores_to_either_store(alter, workspace, new_workspace, post
     assert workspace.json("store", "backup", backup) == {"devices": 1, "links": 0, "tasks": 2}
     assert backup.stat().st_mode & 0o777 == 0o600
     workspace.cli("store", "backup", backup, status=2)
+    assert "no/b.db: its folder" in workspace.cli("store", "backup", "no/b.db", status=2).stderr
+    assert "is a folder" in workspace.cli("store", "restore", tmp_path, status=2).stderr
 
     for options in [], ["--store", postgres.url(postgres.new_database())]:
         other = new_workspace()
@@ -116,15 +118,31 @@ def test_the_check_names_each_kind_of_damage(alter, workspace):
     workspace.cli("stop")
     alter("DELETE FROM devices WHERE name = 'r2'; UPDATE devices SET notes = '{' WHERE name = 'r3';"
           "DELETE FROM tasks WHERE id = 1; UPDATE journal SET entry = '[' WHERE task = 2;"
-          "INSERT INTO saved VALUES (9, 0, 'x'); INSERT INTO tasks VALUES (8, 0, '7'); DELETE FROM libraries")
+          "INSERT INTO saved VALUES (9, 0, 'x'); INSERT INTO tasks VALUES (8, 0, '7', 0);"
+          "DELETE FROM libraries")
     faults = "\n".join(workspace.json("store", "check", status=1)["faults"])
     for fault in ["end that does not exist: r1:a -- r2:b", "devices whose record is not JSON: r3",
                   "is not JSON: 2", "a journal but do not exist: 1", "names but that do not exist: 1",
                   "saved states: 9", "summary is malformed: 8", "missing or altered"]:
         assert fault in faults
-    alter("""DELETE FROM journal; UPDATE devices SET attributes = '{"password":"secret:store:gone"}'""")
+    alter("""UPDATE devices SET attributes = '{"password":"secret:store:gone"}'""")
     faults = "\n".join(workspace.json("store", "check", status=1)["faults"])
-    assert "cannot be rolled back: 2" in faults and "secrets.json lacks: r1" in faults
+    assert "secrets.json lacks: r1" in faults
+
+
+@pytest.mark.parametrize("which", ["min", "max"])
+def test_the_check_finds_one_missing_journal_entry(alter, workspace, which):
+    def faults():
+        return workspace.json("store", "check", status=None)["faults"]
+
+    workspace.add_devices({"r1": {}, "r2": {}})
+    workspace.run('Network(["r1"]).apply(f_drain)')
+    workspace.run('Network(["r2"]).apply(f_drain)\n1 / 0', status=4)
+    assert faults() == []
+    workspace.cli("stop")
+    alter("DELETE FROM journal WHERE task > 1 AND (task, sequence) IN"
+          f" (SELECT task, {which}(sequence) FROM journal GROUP BY task)")
+    assert faults() == ["tasks whose journal lacks entries: 2, 3"]
 
 
 def test_pruning_spares_what_is_recent_open_or_needed(alter, workspace):

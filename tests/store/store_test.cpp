@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <array>
 #include <deque>
 #include <future>
 #include <random>
@@ -46,7 +47,7 @@ network::Record numbered(std::size_t number) {
 
 class StoreTest : public testing::OnEachDatabase {
  protected:
-  std::unique_ptr<Store> open(std::function<void(Sql&)> before_writing = {}) {
+  std::unique_ptr<SqlStore> open(std::function<void(Sql&)> before_writing = {}) {
     connect()->migrate(migrations());
     return open_sql_store(connect(), connect(), std::move(before_writing));
   }
@@ -164,6 +165,42 @@ TEST_P(StoreTest, ForgetsWhatWasSavedWhenItsTaskEnds) {
   write_now(*store, {.tasks = {{1, false, "{}"}}});
   EXPECT_EQ(store->journal(1).at(0).saved, "");
   EXPECT_EQ(store->journal(2).at(0).saved, "secret");
+}
+
+TEST_P(StoreTest, WritesAReceiptWithTheNextBatchOrNotAtAll) {
+  const auto store = open();
+  const Time now{std::chrono::days(1)};
+  store->enclose({"a", "print", now, 409, "in doubt"});
+  store->enclose({"a", "print", now, 200, "done"});
+  EXPECT_FALSE(store->receipt("a", now));
+  write_now(*store, {});
+  EXPECT_EQ(open()->receipt("a", now).value().answer, "done");
+  EXPECT_FALSE(store->receipt("a", now + kReceiptTime));
+
+  connect()->query("DROP TABLE links");
+  const Batch faulty = {.records = {{Subject::link, "a", nullptr}}};
+  store->enclose({"b", "print", now, 200, "done"});
+  store->write(faulty, [](const std::optional<std::string>& failure) { EXPECT_TRUE(failure); });
+  write_now(*store, {});
+  EXPECT_FALSE(store->receipt("b", now));
+}
+
+TEST_P(StoreTest, CountsEachJournalRowThatWasWrittenOnce) {
+  const std::array<JournalRow, 4> rows = {{{1, 0, "[]"}, {1, 2, "[]"}, {1, 3, "[]"}, {1, 4, "[]"}}};
+  const auto entries = [&] { return connect()->integer("SELECT entries FROM tasks"); };
+  write_now(*open(), {.tasks = {{1, true, "{}"}}, .journal = {rows.data()}});
+  EXPECT_EQ(entries(), 1);
+  write_now(*open(), {.journal = {&rows[1]}});
+
+  connect()->query("DROP TABLE links");
+  const auto failures = write_together({{.journal = {&rows[2]}, .records = {{Subject::link, "a", nullptr}}},
+                                        {.tasks = {{1, true, "{}"}}, .journal = {&rows[1], &rows[3]}}});
+  EXPECT_THAT(failures, ElementsAre(::testing::Ne(std::nullopt), std::nullopt));
+  EXPECT_EQ(entries(), 3);
+
+  connect()->query("DELETE FROM journal WHERE sequence = 4");
+  write_now(*open(), {.tasks = {{1, false, "{}"}}});
+  EXPECT_EQ(entries(), 3);
 }
 
 TEST(SqliteStore, LeavesNoTraceOfWhatWasSaved) {
