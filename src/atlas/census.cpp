@@ -1,5 +1,6 @@
 #include "atlas/census.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "network/link.hpp"
@@ -9,6 +10,7 @@ namespace {
 
 constexpr std::size_t kLinksAtATime = 20'000;
 constexpr std::size_t kLongestDifference = 4096;
+constexpr std::size_t kMostColumns = 4;
 
 }  // namespace
 
@@ -18,6 +20,8 @@ void Census::note_write(network::Subject subject, std::string_view key) {
   if (subject == network::Subject::device) {
     if (removed) drift_.erase(std::string(key));
     mark(key);
+    if (removed) return;
+    for (Column& column : columns_) column.read(*inventory_.names().find(key));
   } else if (removed || inventory_.link_count() != links_counted_) {
     links_.clear();
     links_read_to_ = 0;
@@ -86,6 +90,26 @@ bool Census::read_links() {
     }
   }
   return links_.size() >= links_counted_ || links_read_to_ >= ids;
+}
+
+bool Census::read_column(const std::string& attribute) {
+  auto column = std::ranges::find(columns_, attribute, &Column::attribute);
+  if (column == columns_.end()) {
+    if (columns_.size() == kMostColumns) {
+      // One that is not whole has a reader, who would never finish if it could be taken away.
+      const auto spare = std::ranges::find_if(columns_, &Column::is_whole);
+      if (spare == columns_.end()) return false;
+      columns_.erase(spare);
+    }
+    column = columns_.emplace(columns_.end(), inventory_, attribute);
+  }
+  columns_.splice(columns_.end(), columns_, column);
+  column->read_more(marks().size());
+  return column->is_whole();
+}
+
+const Column& Census::column(const std::string& attribute) const {
+  return *std::ranges::find(columns_, attribute, &Column::attribute);
 }
 
 }  // namespace interlock::atlas

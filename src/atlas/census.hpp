@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <list>
 #include <optional>
 
+#include "atlas/column.hpp"
 #include "atlas/grouping.hpp"
 #include "base/time.hpp"
 #include "network/inventory.hpp"
@@ -50,6 +52,10 @@ class Census {
   bool read_links();
   const std::vector<Ends>& links() const { return links_; }
 
+  // The same for the values of an attribute. A few columns are kept, so use it before reading another.
+  bool read_column(const std::string& attribute);
+  const Column& column(const std::string& attribute) const;
+
  private:
   void mark(std::string_view device);
 
@@ -62,6 +68,7 @@ class Census {
   std::vector<Ends> links_;
   std::size_t links_counted_ = 0;
   NameId links_read_to_ = 0;
+  std::list<Column> columns_;  // The one that was read last comes last.
 };
 
 }  // namespace interlock::atlas

@@ -14,12 +14,10 @@ static_assert(kMostGroups < kOffTheMap);
 using Edge = std::pair<std::size_t, std::size_t>;
 
 std::vector<Member> members_of(const Fleet& fleet, const std::string& by) {
+  if (!by.empty()) return fleet.census.column(by).sorted(fleet.devices);
   std::vector<Member> members;
   members.reserve(fleet.devices.size());
-  for (const NameId id : fleet.devices)
-    members.push_back(
-        {id, fleet.names().name(id), by.empty() ? "" : fleet.record(id).attributes.find(by).value_or("")});
-  if (!by.empty()) std::ranges::stable_sort(members, counts_before, &Member::value);
+  for (const NameId id : fleet.devices) members.push_back({id, fleet.names().name(id)});
   return members;
 }
 
@@ -105,7 +103,8 @@ std::string draw_map(const Fleet& fleet, const MapView& view) {
   out.close(']').key("located").open('[');
   for (const std::string& name : view.locate) {
     const auto id = fleet.names().find(name);
-    id&& node_of[*id] != kOffTheMap ? out.number(node_of[*id]) : out.raw("null");
+    const std::uint8_t node = id ? node_of[*id] : kOffTheMap;
+    node == kOffTheMap ? out.raw("null") : out.number(node);
   }
   return out.close(']').close('}').take();
 }

@@ -15,7 +15,8 @@ struct MapView {
   std::vector<std::string> locate;    // Devices whose nodes to name.
 };
 
-// The answer to GET /topology, whose size does not depend on the fleet's. The census's links must be whole.
+// The answer to GET /topology, whose size does not depend on the fleet's. The census's links must be whole,
+// and its column for `view.by`.
 std::string draw_map(const Fleet& fleet, const MapView& view);
 
 }  // namespace interlock::atlas

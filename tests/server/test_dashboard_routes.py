@@ -49,6 +49,21 @@ def test_the_map_follows_commits_and_groups_by_an_attribute(workspace, operator)
     assert [device["name"] for device in operator("/devices", after="east2")["devices"]] == ["west1"]
 
 
+def test_a_grouping_follows_writes_and_outlasts_others(workspace, operator):
+    def groups(by="site"):
+        return [(node["label"], node["devices"]) for node in operator("/topology", by=by)["nodes"]]
+
+    assert groups() == [("x", 2), ("east2", 1)]
+    workspace.run('Network("east1").remove("east1")')
+    workspace.add_devices({"n1": {"site": "s10"}, "n2": {"site": "s9"}, "n3": {"site": "s10"}, "n4": {}})
+    workspace.run('Network("west1").set("site", "s9")')
+    expected = [("n4", 1), ("s9", 2), ("s10", 2), ("east2", 1)]
+    assert groups() == expected
+    for other in "abcde":
+        assert len(groups(other)) == 6
+    assert groups() == expected
+
+
 def test_drift_is_known_from_any_check_until_a_sync(workspace, operator):
     workspace.cli("device", "sync-to", ".*")
     workspace.cli("sim", "edit", "east2", "mtu=1400")
