@@ -158,7 +158,7 @@ std::string task_path(std::int64_t task, std::string_view rest) {
 
 void throw_if_error(const Json& answer) {
   const auto error = answer.find("error");
-  if (error == answer.end()) return;
+  if (error == answer.end() || !error->contains("message")) return;  // A proxy may have errors of its own.
   const std::string kind = error->value("kind", "");
   throw Error(kind == "unauthorized" || kind == "forbidden" ? Error::Kind::refused : error_kind_named(kind),
               error->at("message"));

@@ -64,6 +64,7 @@ upkeep::Census write_backup(const Workspace& workspace, Sql& sql, bool of_team, 
 
 // Opens a copy, since opening a database can change it.
 std::unique_ptr<Sql> open_backup(const Path& file, const Path& copy) {
+  if (std::filesystem::is_directory(file)) reject("{} is a folder, and a backup is one file", file.string());
   std::error_code error;
   std::filesystem::copy_file(file, copy, std::filesystem::copy_options::overwrite_existing, error);
   if (error) reject("{}: {}", file.string(), error.message());
@@ -86,10 +87,6 @@ store::Files files_in_backup(Sql& backup) {
   backup.query("SELECT name, content FROM files", {},
                [&](store::Row row) { files.emplace(row[0].text, row[1].text); });
   return files;
-}
-
-bool has_own_work(const Workspace& workspace) {
-  return std::filesystem::exists(sqlite_file(workspace)) && upkeep::holds_work(*connect_to_store(workspace));
 }
 
 [[noreturn]] void refuse_to_replace(std::string_view store) {
@@ -207,6 +204,8 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
 
 upkeep::Census back_up(const Workspace& workspace, const Path& file) {
   if (std::filesystem::exists(file)) reject("{} exists already", file.string());
+  if (!std::filesystem::is_directory(std::filesystem::absolute(file).parent_path()))
+    reject("cannot write {}: its folder does not exist", file.string());
   return write_backup(workspace, *connect_to_store(workspace), membership_of(workspace).has_value(), file);
 }
 

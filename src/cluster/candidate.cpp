@@ -88,9 +88,8 @@ bool Candidate::may_do_without_key() {
   if (!keyless_since_) keyless_since_ = remote::Fence::clock();
   if (remote::Fence::clock() - *keyless_since_ < 4 * kBeat) return false;
   fail(Error::Kind::refused,
-       "the team's secrets are sealed with a key that this workspace lacks, and no member is running to hand "
-       "it "
-       "over; copy .interlock/vault.key here from one, or restore a backup");
+       "the team's secrets are sealed with a key that this workspace lacks, and no member is running to "
+       "hand it over; copy .interlock/vault.key here from one, or restore a backup");
 }
 
 }  // namespace interlock::cluster

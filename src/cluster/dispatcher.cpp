@@ -118,8 +118,8 @@ void Dispatcher::survey() {
   next->crews = next->available == last->available ? last->crews : crews_of(by_pattern);
   if (inherits_) {
     sql_->query(
-        "DELETE FROM operations WHERE epoch < $1 AND (answer IS NOT NULL OR worker NOT IN (SELECT epoch FROM "
-        "leases))",
+        "DELETE FROM operations WHERE epoch < $1"
+        " AND (answer IS NOT NULL OR worker NOT IN (SELECT epoch FROM leases))",
         {epoch_});
     inherits_ = false;
     sql_->query("SELECT writes FROM operations WHERE epoch < $1", {epoch_}, [&](store::Row row) {
@@ -147,8 +147,8 @@ void Dispatcher::write_off(const Roster& roster) {
   const auto note = [&](store::Row row) { begun[row[0].integer] = row[1].integer != 0; };
   for (const std::int64_t worker : gone) {
     sql_->query(
-        "DELETE FROM operations WHERE epoch = $1 AND addressee = $2 AND worker IS NULL RETURNING number, "
-        "worker",
+        "DELETE FROM operations WHERE epoch = $1 AND addressee = $2 AND worker IS NULL"
+        " RETURNING number, worker",
         {epoch_, worker}, note);
   }
   sql_->query(

@@ -7,13 +7,13 @@
 #include "store/postgres.hpp"
 #include "store/schema.hpp"
 #include "store/sqlite_store.hpp"
+#include "workspace/published.hpp"
 
 namespace interlock::cluster {
 namespace {
 
+using workspace::membership_file;
 using workspace::Workspace;
-
-Path membership_file(const Workspace& workspace) { return workspace.state_folder() / "team.json"; }
 
 std::string id_of_store(store::Sql& sql) {
   return sql.format(store::migrations()) == 0 ? "" : store::fact(sql, "id");
@@ -87,13 +87,18 @@ bool has_joined(const Workspace& workspace) {
          !std::filesystem::exists(sqlite_file(workspace));
 }
 
+bool has_own_work(const Workspace& workspace) {
+  const Path file = sqlite_file(workspace);
+  return std::filesystem::exists(file) && upkeep::holds_work(*store::open_sqlite(file));
+}
+
 void require_own_store(store::Sql& sql, const Membership& membership) {
   const std::string id = id_of_store(sql);
   if (id == membership.store_id) return;
   fail(Error::Kind::refused,
-       "{} {}, not the one that this workspace joined; name the right database with --store, bring the store "
-       "back "
-       "with `interlock store restore`, or delete .interlock/team.json to leave the team",
+       "{} {}, not the one that this workspace joined; name the right database with --store, "
+       "bring the store back with `interlock store restore`, "
+       "or delete .interlock/team.json to leave the team",
        sql.name(), id.empty() ? "holds no store" : "holds another store");
 }
 
@@ -141,8 +146,7 @@ std::optional<upkeep::Census> join_team(const Workspace& workspace, const store:
     } else if (brings_work) {
       fail(Error::Kind::refused,
            "{} is a team's store already, and this workspace has one of its own, with devices, tokens or "
-           "open tasks; "
-           "name an empty database, or join from a new workspace",
+           "open tasks; name an empty database, or join from a new workspace",
            team.name());
     }
   });

@@ -42,6 +42,9 @@ bool has_store(const store::Address& address);
 // Whether the workspace is a member, and has no store.db left for join_team() to deal with.
 bool has_joined(const workspace::Workspace& workspace);
 
+// Whether its store.db has any record or open task.
+bool has_own_work(const workspace::Workspace& workspace);
+
 Path sqlite_file(const workspace::Workspace& workspace);
 Path simulated_file(const workspace::Workspace& workspace);
 

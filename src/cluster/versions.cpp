@@ -11,6 +11,7 @@
 #include "sfp/parser.hpp"
 #include "store/schema.hpp"
 #include "store/sql_store.hpp"
+#include "workspace/published.hpp"
 #include "workspace/settings.hpp"
 
 namespace interlock::cluster {
@@ -193,7 +194,7 @@ void catch_up(const workspace::Workspace& workspace, store::Sql& sql, Version& v
   if (newest == version.number) return;
   Version next = open_version(workspace, files_of_version(sql, newest));
   next.number = newest;
-  const Path link = workspace.state_folder() / "published";
+  const Path link = workspace::published_link(workspace);
   const Path draft = fmt::format("{}.{}", link.string(), ::gettid());
   std::filesystem::remove(draft);
   std::filesystem::create_symlink(Path("versions") / next.digest, draft);

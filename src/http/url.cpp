@@ -31,7 +31,7 @@ Origin Origin::read(std::string_view url) {
   const std::string lower = lower_case(url);
   const bool tls = lower.starts_with("https://");
   if (!tls && !lower.starts_with("http://"))
-    reject("a server's address begins with https://, and {} does not", url);
+    reject("a server's address begins with https://, or on loopback with http://, and {} does not", url);
   std::string authority = lower.substr(lower.find("//") + 2);
   if (authority.ends_with('/')) authority.pop_back();
   if (authority.empty() || authority.find_first_of("/?#@") != std::string::npos)

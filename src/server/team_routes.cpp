@@ -10,7 +10,9 @@ namespace {
 
 cluster::Leadership& team_of(const Services& services) {
   if (services.team == nullptr)
-    reject("this workspace's store is not in PostgreSQL, so it has no team, and reads its files as they are");
+    reject(
+        "this workspace's store is not in PostgreSQL, so it has no team, and reads its files as they are; "
+        "`interlock store move URL` makes one");
   return *services.team;
 }
 

@@ -1,10 +1,11 @@
 #include "workspace/settings.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "base/yaml.hpp"
 
 namespace interlock::workspace {
@@ -43,7 +44,6 @@ constexpr std::array kSettings = {
     Setting{"python", "the path of a Python 3", is_text},
     Setting{"connection", "a mapping", is_mapping},
     Setting{"secrets", "a mapping", is_mapping},
-
 };
 
 }  // namespace
@@ -64,21 +64,21 @@ simulated: {}
 }
 
 Json read_settings(const std::string& text, const std::string& file) {
-  const Json given = parse_yaml(text, file);
-  if (!given.is_null() && !given.is_object())
-    reject("{}: settings are lines of the form `name: value`", file);
+  const YamlDocument document(text, file);
+  const YamlNode given = document.root();
+  if (!given.is_null() && !given.is_mapping()) given.reject("settings are lines of the form `name: value`");
   Json settings = Json::object();
-  for (const auto& item : given.items()) {
-    const auto* setting = std::ranges::find(kSettings, item.key(), &Setting::name);
+  for (const auto& [name, key, node] : given.members()) {
+    const auto* setting = std::ranges::find(kSettings, name, &Setting::name);
     if (setting == kSettings.end()) {
       std::vector<std::string_view> names;
       std::ranges::transform(kSettings, std::back_inserter(names), &Setting::name);
-      reject("{}: unknown setting `{}`; the settings are {}", file, item.key(),
-             list_some(names, names.size()));
+      key.reject(fmt::format("unknown setting `{}`; the settings are {}", name, fmt::join(names, ", ")));
     }
-    if (item.value().is_null()) continue;
-    if (!setting->fits(item.value())) reject("{}: `{}` must be {}", file, item.key(), setting->expected);
-    settings[item.key()] = item.value();
+    Json value = Json::parse(node.json());
+    if (value.is_null()) continue;
+    if (!setting->fits(value)) key.reject(fmt::format("`{}` must be {}", name, setting->expected));
+    settings[std::string(name)] = std::move(value);
   }
   return settings;
 }
