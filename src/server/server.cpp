@@ -31,6 +31,17 @@ std::unique_ptr<cluster::Lease> lead_or_give_up(cluster::Candidate& candidate) {
   fail(Error::Kind::refused, "this workspace belongs to a team, and {}; use --server", candidate.obstacle());
 }
 
+// A workspace with nothing to bring is most likely meant to stand by, and would instead lead a team of its
+// own, whose health draws the clients of the real one. One that simulates every device is only a trial.
+void refuse_to_found_from_nothing(const Workspace& workspace, const store::Address& address) {
+  if (cluster::membership_of(workspace) || cluster::has_own_work(workspace)) return;
+  if (workspace.settings().value("simulated", false) || cluster::has_store(address)) return;
+  fail(Error::Kind::refused,
+       "{} holds no store, and this workspace has no devices or tokens to bring; name your team's database, "
+       "or start a new team there with `interlock store move URL`",
+       address.name());
+}
+
 // A process that listens, and is either active or a standby.
 class Server {
  public:
@@ -68,6 +79,7 @@ class Server {
  private:
   std::optional<cluster::Membership> settle_membership() const {
     if (const auto address = cluster::address_to_join(workspace_, options_.store)) {
+      refuse_to_found_from_nothing(workspace_, *address);
       const std::optional<upkeep::Census> moved = cluster::join_team(workspace_, *address);
       if (moved && !patience_)
         log_info("store moved",

@@ -99,6 +99,16 @@ def test_a_server_on_demand_makes_way_and_a_wrong_database_can_be_left(cluster, 
     assert cluster.leader()("/whoami")["name"] == "early"
 
 
+def test_a_new_workspace_founds_a_team_only_when_told_to(cluster, new_workspace):
+    new = new_workspace(simulated=False)
+    assert new.attributes() == {}
+    assert "holds no store" in new.cli("serve", "--store", cluster.url, status=3).stderr
+    assert cluster.sql("SELECT count(*) FROM pg_namespace WHERE nspname = 'interlock'") == "0"
+    assert not (new.path / ".interlock/team.json").exists()
+    new.cli("store", "move", cluster.url)
+    assert cluster.serve(new).leads()
+
+
 def test_a_bad_address_changes_nothing_and_shows_no_password(cluster, workspace):
     workspace.add_devices({"r1": {}})
     for url, cause in [(cluster.url.replace(PASSWORD, PASSWORD + "x"), "authentication failed"),
