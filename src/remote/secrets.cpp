@@ -88,10 +88,14 @@ Json Secrets::resolve_all(Json value, std::string_view what) {
   if (value.contains("$unresolved")) {
     reject("{} was not resolved by the import: {}", what, value["$unresolved"].get<std::string>());
   }
-  if (value.is_structured()) {
-    for (Json& member : value) member = resolve_all(std::move(member), what);
+  if (value.is_array()) {
+    for (Json& item : value) item = resolve_all(std::move(item), what);
   }
-  return value;
+  if (!value.is_object()) return value;
+  Json resolved = Json::object();  // A key can be a secret too, as an SNMP community is.
+  for (auto& [key, member] : value.get_ref<Json::object_t&>())
+    resolved[resolve(key)] = resolve_all(std::move(member), what);
+  return resolved;
 }
 
 void Secrets::hide(const std::string& value) {

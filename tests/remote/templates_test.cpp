@@ -47,6 +47,11 @@ TEST_F(TemplatesTest, IsStrict) {
   EXPECT_EQ(render("{{ name }}", {{"a", "secret:env:NONE"}}).text, "r1");
 }
 
+TEST_F(TemplatesTest, SecretsAreResolvedInKeysToo) {
+  const Json given = Json::parse(R"([{"secret:env:PW":"ro","other":{"a":"secret:command:vault"}}])");
+  EXPECT_EQ(to_text(secrets_.resolve_all(given, "it")), R"([{"hunter2":"ro","other":{"a":"from-vault"}}])");
+}
+
 TEST_F(TemplatesTest, ResolvesSecretsAndMasksThem) {
   const std::string text =
       render("{{ a }} {{ b.c }}", {{"a", "secret:env:PW"}, {"b", {{"c", "secret:command:vault"}}}}).text;
