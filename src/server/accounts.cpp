@@ -86,8 +86,9 @@ void Accounts::reload() {
   TextMap<std::shared_ptr<Principal>> gone = std::exchange(stored_, {});
   for (const auto& [key, record] : token_records(engine_.inventory())) {
     const std::string hash = record.notes.get_text("sha256").value_or("");
-    if (!stored_.insert(gone.extract(hash)).inserted)
-      stored_.emplace(hash, principal_from(key.substr(kTokenKey.size()), record.attributes.to_json()));
+    if (stored_.insert(gone.extract(hash)).inserted) continue;
+    stored_[hash] = principal_from(key.substr(kTokenKey.size()), record.attributes.to_json());
+    stored_[hash]->token_hash = hash;
   }
   for (const auto& entry : gone) entry.second->revoked = true;
   next_look_ = loop_.after(Duration(0), [this] { end_lapsed_tasks(); });

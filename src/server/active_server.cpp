@@ -36,7 +36,7 @@ ActiveServer::ActiveServer(const workspace::Workspace& workspace, http::Server& 
                           : nullptr),
       engine_(http, *store_, team_ ? static_cast<device::Drivers&>(*team_drivers_) : drivers_,
               own_access(workspace, team_.get()), std::bind_front(&HeldHook::notify, &hook_)),
-      api_(http, engine_, options.rate_limit),
+      api_(http, engine_, *store_, options.rate_limit),
       services_{workspace,
                 http,
                 engine_,

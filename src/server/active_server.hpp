@@ -30,7 +30,7 @@ class ActiveServer {
 
  private:
   std::unique_ptr<cluster::Leadership> team_;
-  std::unique_ptr<store::Store> store_;
+  std::unique_ptr<store::SqlStore> store_;
   DriverRegistry drivers_;
   std::unique_ptr<cluster::TeamDrivers> team_drivers_;
   HeldHook hook_;

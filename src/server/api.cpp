@@ -49,14 +49,14 @@ void log_task(const engine::Engine& engine, engine::TaskId id, std::string_view 
 
 }  // namespace
 
-Api::Api(Loop& loop, engine::Engine& engine, double rate_limit)
+Api::Api(Loop& loop, engine::Engine& engine, store::SqlStore& store, double rate_limit)
     : router(all_routes()),
       accounts(loop, engine),
       events(loop, engine, accounts),
       metrics(loop, engine),
       loop_(loop),
       gate_(loop, accounts, rate_limit),
-      replays_(loop) {
+      replays_(loop, store) {
   engine.add_listener(std::bind_front(log_task, std::cref(engine)));
 }
 
@@ -67,15 +67,16 @@ Async<> Api::serve(Services& services, http::Request received) {
   const auto [route, segment] = router.match(received.method, path);
   Request request = {.token = std::string(bearer_token(received.authorization)),
                      .connection = received.connection};
-  bool is_remembered = false;
+  std::optional<std::string> remembered_as;
   try {
     // Whom a body is too large for depends on the token, so that is asked for first.
     if (!received.fault || received.fault->status == 413) gate_.admit(received, route, request.principal);
     if (received.fault) throw Refusal(received.fault->status, received.fault->message);
     if (route == nullptr) fail(Error::Kind::not_found, "there is no route {} {}", received.method, path);
     if (request.principal && received.method == "POST" && !received.idempotency_key.empty()) {
-      is_remembered = replays_.begin(request.principal, received);
-      if (!is_remembered) co_return;
+      remembered_as = replays_.begin(*request.principal, received, route->replay);
+      if (!remembered_as) co_return;
+      co_await replays_.prepare(*remembered_as);
     }
     request.subject = http::unescaped(segment);
     request.query = http::read_query(target.substr(std::min(path.size() + 1, target.size())));
@@ -90,7 +91,7 @@ Async<> Api::serve(Services& services, http::Request received) {
   }
   metrics.count_request(route, request.response.status,
                         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
-  if (is_remembered) replays_.finish(request.principal, received.idempotency_key, request.response);
+  if (remembered_as) co_await replays_.finish(*remembered_as, request.response);
   request.connection->respond(std::move(request.response));
 }
 

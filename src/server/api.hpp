@@ -12,7 +12,7 @@ namespace interlock::server {
 // Takes each request through the gate to its route, and sends the answer.
 class Api {
  public:
-  Api(Loop& loop, engine::Engine& engine, double rate_limit);
+  Api(Loop& loop, engine::Engine& engine, store::SqlStore& store, double rate_limit);
 
   std::size_t body_limit(const http::Request& request) { return gate_.body_limit(request); }
 

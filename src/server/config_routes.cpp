@@ -153,9 +153,15 @@ Async<std::string> use_config(Services& services, Request& request) {
   for (const DeviceTree& tree : trees) {
     if (reads) {
       out.key(tree.device).raw(tree.text);
-    } else if (transaction.view().device(tree.device)->notes.find("config").value_or("{}") != tree.text) {
-      changes.emplace_back(network::Change{.key = tree.device}).after.notes.set("config", tree.text);
+      continue;
     }
+    const network::Attributes& notes = transaction.view().device(tree.device)->notes;
+    const std::string_view stored = notes.find("config").value_or("{}");
+    if (stored == tree.text) continue;
+    network::Attributes& written = changes.emplace_back(network::Change{.key = tree.device}).after.notes;
+    written.set("config", tree.text);
+    // Until the next push or sync, so that a service's push can list the edits that it carries along.
+    if (!notes.find("config_before")) written.set("config_before", stored);
   }
   if (!reads) co_await transaction.edit("config " + operation, std::move(changes));
   co_return out.close('}').close('}').take();
@@ -163,8 +169,6 @@ Async<std::string> use_config(Services& services, Request& request) {
 
 }  // namespace
 
-void add_config_routes(Router& router) {
-  router.post("/tasks/{}/config", Role::operator_, use_config, Reach::checked);
-}
+void add_config_routes(Router& router) { router.within_task("config", use_config); }
 
 }  // namespace interlock::server

@@ -51,10 +51,6 @@ bool is_changing(Services& services, region::NameId device) {
   return device < watch.changing.size() && watch.changing[device];
 }
 
-Async<> read_links(Services& services) {
-  while (!services.fleet->census.read_links()) co_await breath(services.loop);
-}
-
 std::string text_in(const Request& request, const std::string& name) {
   return request.parameter(name).value_or("");
 }
@@ -81,13 +77,15 @@ Async<std::string> show_topology(Services& services, Request& request) {
   const atlas::MapView view = {text_in(request, "by"),      text_in(request, "at"),   request.number("depth"),
                                text_in(request, "pattern"), text_in(request, "mark"), request.number("layer"),
                                request.parameters("locate")};
-  co_await read_links(services);
+  atlas::Census& census = services.fleet->census;
+  while (!census.read_links() || (!view.by.empty() && !census.read_column(view.by)))
+    co_await breath(services.loop);
   co_return draw_map(fleet_for(services, request), view);
 }
 
 Async<std::string> show_paths(Services& services, Request& request) {
   if (!request.parameter("from") || !request.parameter("to")) reject("a path needs `from` and `to`");
-  co_await read_links(services);
+  while (!services.fleet->census.read_links()) co_await breath(services.loop);
   co_return trace_paths(fleet_for(services, request), text_in(request, "from"), text_in(request, "to"));
 }
 
@@ -183,7 +181,7 @@ void add_fleet_routes(Router& router) {
   router.get("/paths", Role::viewer, show_paths, Reach::checked);
   router.get("/devices", Role::viewer, list_matches, Reach::checked);
   router.get("/devices/{}", Role::viewer, show_device, Reach::checked);
-  router.post("/drift/check", Role::operator_, check_drift, Reach::checked);
+  router.post("/drift/check", Role::operator_, check_drift, Reach::checked, Replay::none);
 }
 
 }  // namespace interlock::server

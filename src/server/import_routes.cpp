@@ -13,6 +13,8 @@ Async<std::string> import_source(Services& services, Request& request) {
 
 }  // namespace
 
-void add_import_routes(Router& router) { router.post("/tasks/{}/import", Role::admin, import_source); }
+void add_import_routes(Router& router) {
+  router.post("/tasks/{}/import", Role::admin, import_source, Reach::network, Replay::none);
+}
 
 }  // namespace interlock::server

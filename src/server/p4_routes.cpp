@@ -69,6 +69,8 @@ Async<std::string> cost_program(Services& services, Request& request) {
 
 }  // namespace
 
-void add_p4_routes(Router& router) { router.post("/p4/cost", Role::viewer, cost_program, Reach::checked); }
+void add_p4_routes(Router& router) {
+  router.post("/p4/cost", Role::viewer, cost_program, Reach::checked, Replay::none);
+}
 
 }  // namespace interlock::server

@@ -221,10 +221,10 @@ void start_plans(Services& services) {
 void add_plan_routes(Router& router) {
   router.get("/plans", Role::viewer, list_proposals, Reach::checked);
   router.get("/plans/{}", Role::viewer, show_proposal, Reach::checked);
-  router.post("/plans/check", Role::viewer, check_plan, Reach::checked);
-  router.post("/plans", Role::operator_, solve_plan, Reach::checked);
-  router.post("/plans/{}/run", Role::operator_, run_plan, Reach::checked);
-  router.post("/plans/{}/stop", Role::operator_, stop_plan, Reach::checked);
+  router.post("/plans/check", Role::viewer, check_plan, Reach::checked, Replay::none);
+  router.post("/plans", Role::operator_, solve_plan, Reach::checked, Replay::none);
+  router.post("/plans/{}/run", Role::operator_, run_plan, Reach::checked, Replay::none);
+  router.post("/plans/{}/stop", Role::operator_, stop_plan, Reach::checked, Replay::none);
 }
 
 }  // namespace interlock::server

@@ -1,49 +1,130 @@
 #include "server/replays.hpp"
 
 #include "base/error.hpp"
+#include "cluster/crypto.hpp"
 #include "server/refusal.hpp"
 
 namespace interlock::server {
 namespace {
 
-constexpr std::chrono::hours kReplayTime{1};
-constexpr std::size_t kMostReplayBytes = 64 << 20;
-constexpr std::size_t kLongestKey = 255;
+using cluster::hex_digest;
 
-std::size_t cost_of(const http::Response& response) { return response.body.size() + 2 * kLongestKey; }
+constexpr std::size_t kMostReplayBytes = 64 << 20;
+constexpr std::size_t kEntryBytes = 512;
+constexpr std::size_t kLongestKey = 255;
+constexpr std::size_t kLongestStoredAnswer = 1 << 20;
+
+// Long enough for a small task's commit to come, and take the receipt along under its own sync.
+constexpr Duration kReceiptPause{5};
+
+constexpr const char* kInDoubt =
+    "the server stopped while it was serving the request with this Idempotency-Key, which may have taken "
+    "effect; see what became of it, and use a new key to send it again";
+constexpr const char* kAnswerNotKept =
+    "the request with this Idempotency-Key was carried out, but its answer was too secret or too long to "
+    "store";
+
+std::size_t cost_of(const http::Response& response) { return response.body.size() + kEntryBytes; }
+
+bool is_worth_trying_again(const http::Response& response) { return response.status == 503; }
+
+http::Response failure_saying(const char* message) {
+  return error_response(Error(Error::Kind::failed, message));
+}
+
+void require_same_request(std::string_view first, std::string_view again) {
+  if (first != again) throw Refusal(422, "this Idempotency-Key was used for another request");
+}
 
 }  // namespace
 
-bool Replays::begin(const Sender& sender, const http::Request& request) {
-  if (request.idempotency_key.size() > kLongestKey)
-    reject("an Idempotency-Key may have {} bytes", kLongestKey);
-  forget_old();
-  const std::hash<std::string> hash;
-  const std::size_t fingerprint = hash(request.target) * 31 + hash(request.body);
-  const auto [place, fresh] = entries_.try_emplace({sender, request.idempotency_key}, Entry{fingerprint});
-  Entry& entry = place->second;
-  if (fresh) return true;
-  if (entry.fingerprint != fingerprint)
-    throw Refusal(422, "this Idempotency-Key was used for another request");
-  entry.response ? request.connection->respond(*entry.response) : entry.waiting.push_back(request.connection);
-  return false;
+Replays::~Replays() {
+  if (next_write_) write_receipts();
 }
 
-void Replays::finish(const Sender& sender, const std::string& key, const http::Response& response) {
-  const auto place = entries_.find({sender, key});
-  for (const auto& connection : std::exchange(place->second.waiting, {})) connection->respond(response);
-  if (response.status == 503) {  // Worth trying again.
-    entries_.erase(place);
-    return;
+std::optional<std::string> Replays::begin(const Principal& sender, const http::Request& request,
+                                          Replay replay) {
+  const std::string& key = request.idempotency_key;
+  if (key.size() > kLongestKey) reject("an Idempotency-Key may have {} bytes", kLongestKey);
+  forget_old();
+  std::string name = hex_digest(fmt::format("{}\n{}\n{}", sender.name, sender.token_hash, key));
+  // With the key in it, which is not stored, the fingerprint is no help in guessing a password in the body.
+  std::string fingerprint =
+      hex_digest(fmt::format("{}\n{}\n{}", key, request.target, hex_digest(request.body)));
+
+  if (const auto found = entries_.find(name); found != entries_.end()) {
+    Entry& entry = found->second;
+    require_same_request(entry.fingerprint, fingerprint);
+    entry.response ? request.connection->respond(*entry.response)
+                   : entry.waiting.push_back(request.connection);
+    return std::nullopt;
   }
-  place->second.response = response;
+  if (auto receipt = replay == Replay::none ? std::nullopt : store_.receipt(name, loop_.now())) {
+    require_same_request(receipt->fingerprint, fingerprint);
+    request.connection->respond({receipt->status, std::move(receipt->answer)});
+    return std::nullopt;
+  }
+  entries_.emplace(name, Entry{std::move(fingerprint), replay});
+  return name;
+}
+
+Async<> Replays::prepare(std::string name) {
+  const auto place = entries_.find(name);
+  const Replay replay = place->second.replay;
+  if (replay == Replay::none) co_return;
+  enclose_receipt(*place, failure_saying(kInDoubt), loop_.now());
+  if (replay == Replay::enclosed_receipt) co_return;
+  auto written = write_receipts();
+  const std::optional<std::string> failure = co_await written;
+  if (failure) fail(Error::Kind::unavailable, "cannot write to the store: {}", *failure);
+}
+
+Async<> Replays::finish(std::string name, const http::Response& response) {
+  const auto place = entries_.find(name);
+  Entry& entry = place->second;
+  if (entry.replay != Replay::none) {
+    enclose_answer(*place, response);
+    if (entry.replay != Replay::enclosed_receipt) {
+      auto written = write_receipts();
+      co_await written;  // If that fails, a later server has the request in doubt.
+    } else if (!next_write_) {
+      next_write_ = loop_.after(kReceiptPause, [this] { write_receipts(); });
+    }
+  }
+  for (const auto& connection : std::exchange(entry.waiting, {})) connection->respond(response);
+  if (is_worth_trying_again(response)) {
+    entries_.erase(place);
+    co_return;
+  }
+  entry.response = response;
   answered_.emplace_back(loop_.now(), place);
   bytes_ += cost_of(response);
 }
 
+void Replays::enclose_receipt(const Entries::value_type& entry, const http::Response& response,
+                              Time written) {
+  store_.enclose({entry.first, entry.second.fingerprint, written, response.status, response.body});
+}
+
+void Replays::enclose_answer(const Entries::value_type& entry, const http::Response& response) {
+  // Bad input did nothing, and its message may quote it. These get a receipt that has lapsed from the start.
+  if (is_worth_trying_again(response) || response.status == 400) return enclose_receipt(entry, {}, Time());
+  const bool is_secret = entry.second.replay == Replay::blank_receipt && response.status == 200;
+  const bool is_kept = !is_secret && response.body.size() <= kLongestStoredAnswer;
+  enclose_receipt(entry, is_kept ? response : failure_saying(kAnswerNotKept), loop_.now());
+}
+
+Pending<std::optional<std::string>> Replays::write_receipts() {
+  static const store::Batch kNothingElse;
+  next_write_.reset();
+  Pending<std::optional<std::string>> written(loop_);
+  store_.write(kNothingElse, written.deliverer());
+  return written;
+}
+
 void Replays::forget_old() {
   while (!answered_.empty() &&
-         (bytes_ > kMostReplayBytes || loop_.now() - answered_.front().first > kReplayTime)) {
+         (bytes_ > kMostReplayBytes || loop_.now() - answered_.front().first > store::kReceiptTime)) {
     bytes_ -= cost_of(*answered_.front().second->second.response);
     entries_.erase(answered_.front().second);
     answered_.pop_front();

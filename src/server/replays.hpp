@@ -3,38 +3,49 @@
 #include <deque>
 #include <map>
 
-#include "base/loop.hpp"
+#include "base/async.hpp"
 #include "http/message.hpp"
+#include "server/route.hpp"
+#include "store/sql_store.hpp"
 
 namespace interlock::server {
 
 // Makes a request that is sent again with the same Idempotency-Key get the first one's answer, and do
-// nothing. It remembers for an hour, within a bound on memory, and not across a restart.
+// nothing. It remembers in memory, within a bound, and for later servers in the store, as each route says.
 class Replays {
  public:
-  using Sender = std::shared_ptr<const void>;  // Each has keys of its own.
+  Replays(Loop& loop, store::SqlStore& store) : loop_(loop), store_(store) {}
+  ~Replays();
 
-  explicit Replays(const Loop& loop) : loop_(loop) {}
+  // Gives a name to a request that is new, which must then go to prepare(), be served, and go to finish().
+  // Any other has been answered, or will be once the first is. Throws a Refusal if the sender has used the
+  // key for another request.
+  std::optional<std::string> begin(const Principal& sender, const http::Request& request, Replay replay);
 
-  // True if the request is new, and must be served and then passed to finish(). Otherwise it has been
-  // answered, or will be once the first is. Throws a Refusal if the key was used for another request.
-  bool begin(const Sender& sender, const http::Request& request);
-  void finish(const Sender& sender, const std::string& key, const http::Response& response);
+  // Throws an `unavailable` error if the store refuses, and the request must then not be served.
+  Async<> prepare(std::string name);
+  Async<> finish(std::string name, const http::Response& response);
 
  private:
   struct Entry {
-    std::size_t fingerprint = 0;
+    std::string fingerprint;
+    Replay replay;
     std::optional<http::Response> response;
     std::vector<std::shared_ptr<http::Connection>> waiting;
   };
-  using Entries = std::map<std::pair<Sender, std::string>, Entry>;
+  using Entries = std::map<std::string, Entry>;
 
+  void enclose_receipt(const Entries::value_type& entry, const http::Response& response, Time written);
+  void enclose_answer(const Entries::value_type& entry, const http::Response& response);
+  Pending<std::optional<std::string>> write_receipts();
   void forget_old();
 
-  const Loop& loop_;
+  Loop& loop_;
+  store::SqlStore& store_;
   Entries entries_;
   std::deque<std::pair<Time, Entries::iterator>> answered_;  // Oldest first.
   std::size_t bytes_ = 0;
+  Loop::Timer next_write_;  // Of the receipts that nothing waits for.
 };
 
 }  // namespace interlock::server

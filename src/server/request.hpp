@@ -38,7 +38,7 @@ struct Request {
   engine::Detail detail(engine::Detail fallback) const;
 };
 
-// Readers of the objects that several routes take. docs/api.md gives their fields.
+// Readers of the objects that several routes take. share/openapi.yaml gives their fields.
 engine::Selector read_selector(const Json& fields);
 engine::Invocation read_invocation(const Json& fields);
 network::Link read_link(const Json& fields);

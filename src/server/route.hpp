@@ -16,6 +16,14 @@ enum class Reach {
   checked,  // Its handler keeps to the region.
 };
 
+// What a server that has started since does about a POST that is sent again with its Idempotency-Key.
+enum class Replay {
+  receipt,           // It gives the first answer. The store is written before it is served, and after.
+  enclosed_receipt,  // The same with no waiting, for a handler whose first act is to write to the store.
+  blank_receipt,     // The answer is secret, so it only says that the request was carried out.
+  none,              // It serves it again, which does nothing twice: it only reads, or its subject has gone.
+};
+
 struct Route {
   // Returns the body of the answer, which is JSON with the status 200 unless it changes Request::response.
   using Handler = Async<std::string> (*)(Services&, Request&);
@@ -25,6 +33,7 @@ struct Route {
   Role role;
   Reach reach;
   Handler handler;
+  Replay replay = Replay::receipt;
 };
 
 }  // namespace interlock::server

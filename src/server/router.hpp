@@ -16,9 +16,16 @@ class Router {
   void get(std::string_view path, Role role, Route::Handler handler, Reach reach = Reach::network) {
     add({"GET", std::string(kApiPrefix).append(path), role, reach, handler});
   }
-  void post(std::string_view path, Role role, Route::Handler handler, Reach reach = Reach::network) {
-    add({"POST", std::string(kApiPrefix).append(path), role, reach, handler});
+  void post(std::string_view path, Role role, Route::Handler handler, Reach reach = Reach::network,
+            Replay replay = Replay::receipt) {
+    add({"POST", std::string(kApiPrefix).append(path), role, reach, handler, replay});
   }
+
+  // POST /tasks/ID/OPERATION, for an operator's running task. No such task outlives its server.
+  void within_task(std::string_view operation, Route::Handler handler) {
+    post(std::string("/tasks/{}/").append(operation), Role::operator_, handler, Reach::checked, Replay::none);
+  }
+
   void add(Route route) { routes_.push_back(std::move(route)); }
 
   struct Match {

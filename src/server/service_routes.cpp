@@ -48,9 +48,7 @@ Async<std::string> change_services(Services& services, Request& request) {
   course.options.arguments = {fields.value("source", fields.value("path", ""))};
   if (fields.contains("within") && service::is_edit(request.subject) && !fields.value("at_once", false)) {
     const engine::TaskId task = fields["within"];
-    Request of_task = request;
-    of_task.subject = std::to_string(task);
-    services.require_own(of_task);
+    services.require_own(request, task);
     std::string name = fmt::format("{} {}", request.subject, fields.value("path", "/"));
     co_return co_await services.service_host->submit_within(task, std::move(course), std::move(name),
                                                             std::move(work));
@@ -60,13 +58,9 @@ Async<std::string> change_services(Services& services, Request& request) {
 }
 
 service::InstancePage instance_page(const Request& request) {
-  const auto count = [&](const std::string& name, std::int64_t fallback) {
-    const std::int64_t given = request.number(name).value_or(fallback);
-    if (given < 0) reject("`{}` cannot be negative", name);
-    return static_cast<std::size_t>(given);
-  };
-  return {request.parameter("match").value_or(""), request.parameter("status").value_or(""),
-          count("offset", 0), count("limit", INT64_MAX)};
+  const std::size_t offset = request.number("offset").value_or(0);
+  const std::size_t limit = request.number("limit").value_or(INT64_MAX);
+  return {request.parameter("match").value_or(""), request.parameter("status").value_or(""), offset, limit};
 }
 
 Async<std::string> ask_services(Services& services, Request& request) {

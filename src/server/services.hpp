@@ -39,7 +39,7 @@ struct Services {
 
   // Each throws a Refusal unless the request may see the task, or else work in it as the one who began it.
   void require_visible(const Request& request, engine::TaskId id) const;
-  void require_own(const Request& request) const;
+  void require_own(const Request& request, engine::TaskId id) const;
 
   // Enters the task that the request's path names, if it is the principal's own.
   Async<engine::Transaction> enter(const Request& request) const;
@@ -60,6 +60,7 @@ struct Services {
   bool on_demand = false;
   std::string loopback_url;
   std::shared_ptr<const device::Library> last_library;
+  std::int64_t last_library_version = 0;  // In a team.
   std::shared_ptr<LoadedRules> rules;
   std::shared_ptr<ServiceHost> service_host;
   std::shared_ptr<FleetWatch> fleet;

@@ -11,8 +11,7 @@ void Services::require_visible(const Request& request, engine::TaskId id) const 
     forbid(fmt::format("task {} is not confined to the region of the token {}", id, who.name));
 }
 
-void Services::require_own(const Request& request) const {
-  const engine::TaskId id = request.task();
+void Services::require_own(const Request& request, engine::TaskId id) const {
   const engine::Caller* const owner = engine.caller_of(id);
   if (request.principal->role == Role::admin || (owner != nullptr && owner->permit == request.principal))
     return;
@@ -25,7 +24,7 @@ void Services::require_own(const Request& request) const {
 }
 
 Async<engine::Transaction> Services::enter(const Request& request) const {
-  require_own(request);
+  require_own(request, request.task());
   return engine.enter(request.task());
 }
 

@@ -80,19 +80,16 @@ engine::Remedy read_remedy(const Json& fields) {
   return remedy;
 }
 
-// Faulty rules stop every task but one that overrides them.
-void load_rules_unless(Services& services, bool overridden) {
+// Faulty rules stop every task but one that gives a reason to override them. They are the whole network's.
+void load_rules(Services& services, const Request& request, const std::string& reason) {
+  const bool overridden = !reason.empty();
+  if (overridden && request.principal->region)
+    forbid("a token that is confined to a region cannot override the rules");
   try {
     refresh_rules(services);
   } catch (const Error&) {
     if (!overridden) throw;
   }
-}
-
-// The rules are the whole network's.
-void check_override(const Request& request, const std::string& reason) {
-  if (!reason.empty() && request.principal->region)
-    forbid("a token that is confined to a region cannot override the rules");
 }
 
 Async<std::string> begin_task(Services& services, Request& request) {
@@ -106,8 +103,7 @@ Async<std::string> begin_task(Services& services, Request& request) {
   for (const auto& other : {options.takes_over, options.retry_of, options.follows}) {
     if (other) services.require_visible(request, *other);
   }
-  check_override(request, options.override_rules);
-  load_rules_unless(services, !options.override_rules.empty());
+  load_rules(services, request, options.override_rules);
   const std::string policy = lock_settings.value("policy", "");
   services.engine.set_policy(policy.empty()     ? lock::kDefaultPolicy
                              : policy == "fifo" ? lock::Policy::fifo
@@ -140,18 +136,18 @@ Async<std::string> show_steps(Services& services, Request& request) {
 }
 
 Async<std::string> renew_task(Services& services, Request& request) {
-  services.require_own(request);
+  services.require_own(request, request.task());
   services.engine.renew(request.task());
   co_return "{}";
 }
 
 Async<std::string> commit_task(Services& services, Request& request) {
-  services.require_own(request);
+  services.require_own(request, request.task());
   return services.engine.commit(request.task(), request.detail(Detail::summary));
 }
 
 Async<std::string> abort_task(Services& services, Request& request) {
-  services.require_own(request);
+  services.require_own(request, request.task());
   const Json fields = request.take_json();
   const Error cause(error_kind_named(fields.value("kind", "")),
                     for_the_record(fields.value("message", "its client aborted it")));
@@ -164,22 +160,14 @@ Async<std::string> cancel_task(Services& services, Request& request) {
                                 Error(Error::Kind::failed, "cancelled by " + request.principal->name));
 }
 
-Async<std::string> roll_back_task(Services& services, Request& request) {
+// `remedy_of_engine` is Engine::roll_back or Engine::release.
+template <auto remedy_of_engine>
+Async<std::string> remedy_task(Services& services, Request& request) {
   services.require_visible(request, request.task());
   const Json fields = request.take_json();
   const engine::Remedy remedy = read_remedy(fields);
-  check_override(request, remedy.override_rules);
-  load_rules_unless(services, !remedy.override_rules.empty());
-  return services.engine.roll_back(request.task(), remedy, services.caller(request, fields));
-}
-
-Async<std::string> release_task(Services& services, Request& request) {
-  services.require_visible(request, request.task());
-  const Json fields = request.take_json();
-  const engine::Remedy remedy = read_remedy(fields);
-  check_override(request, remedy.override_rules);
-  load_rules_unless(services, !remedy.override_rules.empty());
-  return services.engine.release(request.task(), remedy, services.caller(request, fields));
+  load_rules(services, request, remedy.override_rules);
+  return (services.engine.*remedy_of_engine)(request.task(), remedy, services.caller(request, fields));
 }
 
 Async<std::string> show_locks(Services& services, Request& /*request*/) {
@@ -189,16 +177,16 @@ Async<std::string> show_locks(Services& services, Request& /*request*/) {
 }  // namespace
 
 void add_task_routes(Router& router) {
-  router.post("/tasks", Role::operator_, begin_task, Reach::checked);
+  router.post("/tasks", Role::operator_, begin_task, Reach::checked, Replay::enclosed_receipt);
   router.get("/tasks", Role::viewer, list_tasks, Reach::checked);
   router.get("/tasks/{}", Role::viewer, show_task, Reach::checked);
   router.get("/tasks/{}/steps", Role::viewer, show_steps, Reach::checked);
-  router.post("/tasks/{}/renew", Role::operator_, renew_task, Reach::checked);
-  router.post("/tasks/{}/commit", Role::operator_, commit_task, Reach::checked);
-  router.post("/tasks/{}/abort", Role::operator_, abort_task, Reach::checked);
+  router.within_task("renew", renew_task);
+  router.within_task("commit", commit_task);
+  router.within_task("abort", abort_task);
   router.post("/tasks/{}/cancel", Role::operator_, cancel_task, Reach::checked);
-  router.post("/tasks/{}/rollback", Role::operator_, roll_back_task, Reach::checked);
-  router.post("/tasks/{}/release", Role::operator_, release_task, Reach::checked);
+  router.post("/tasks/{}/rollback", Role::operator_, remedy_task<&engine::Engine::roll_back>, Reach::checked);
+  router.post("/tasks/{}/release", Role::operator_, remedy_task<&engine::Engine::release>, Reach::checked);
   router.get("/locks", Role::viewer, show_locks);
 }
 

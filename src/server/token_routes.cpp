@@ -23,7 +23,10 @@ Async<std::string> create_token(Services& services, Request& request) {
   Json grant = {{"role", fields.at("role")}};
   for (const auto& field : fields.items()) {
     if (field.key() == "region") {
-      grant["region"] = field.value();
+      // A glob where a pattern belongs is refused, as in a task.
+      grant["region"] =
+          region::read_pattern(field.value().get<std::string>(), services.engine.inventory().names())
+              .pattern();
     } else if (field.key() == "expires_in") {
       grant["expires"] = format_time(services.loop.now() + from_seconds(field.value()));
     } else if (field.key() != "name" && field.key() != "role") {
@@ -77,13 +80,13 @@ Async<std::string> sign_out(Services& services, Request& request) {
 }  // namespace
 
 void add_token_routes(Router& router) {
-  router.post("/tokens", Role::admin, create_token);
+  router.post("/tokens", Role::admin, create_token, Reach::network, Replay::blank_receipt);
   router.get("/tokens", Role::admin, list_tokens);
   router.post("/tokens/{}/revoke", Role::admin, revoke_token);
   router.get("/whoami", Role::viewer, show_principal, Reach::checked);
-  router.post("/sign-in-codes", Role::viewer, invite_browser, Reach::checked);
-  router.post("/sign-in", Role::anyone, sign_in, Reach::checked);
-  router.post("/sign-out", Role::viewer, sign_out, Reach::checked);
+  router.post("/sign-in-codes", Role::viewer, invite_browser, Reach::checked, Replay::none);
+  router.post("/sign-in", Role::anyone, sign_in, Reach::checked, Replay::none);
+  router.post("/sign-out", Role::viewer, sign_out, Reach::checked, Replay::none);
 }
 
 }  // namespace interlock::server

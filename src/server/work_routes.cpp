@@ -184,16 +184,16 @@ Async<std::string> read_devices(Services& services, Request& request) {
 }  // namespace
 
 void add_work_routes(Router& router) {
-  router.post("/tasks/{}/regions", Role::operator_, open_region, Reach::checked);
-  router.post("/tasks/{}/lock", Role::operator_, lock_regions, Reach::checked);
-  router.post("/tasks/{}/get", Role::operator_, get_values, Reach::checked);
-  router.post("/tasks/{}/set", Role::operator_, set_values, Reach::checked);
-  router.post("/tasks/{}/add", Role::operator_, add_members, Reach::checked);
-  router.post("/tasks/{}/remove", Role::operator_, remove_members, Reach::checked);
-  router.post("/tasks/{}/rename", Role::operator_, rename_member, Reach::checked);
-  router.post("/tasks/{}/apply", Role::operator_, apply_function, Reach::checked);
-  router.post("/tasks/{}/function", Role::operator_, describe_function, Reach::checked);
-  router.post("/exec", Role::operator_, read_devices, Reach::checked);
+  router.within_task("regions", open_region);
+  router.within_task("lock", lock_regions);
+  router.within_task("get", get_values);
+  router.within_task("set", set_values);
+  router.within_task("add", add_members);
+  router.within_task("remove", remove_members);
+  router.within_task("rename", rename_member);
+  router.within_task("apply", apply_function);
+  router.within_task("function", describe_function);
+  router.post("/exec", Role::operator_, read_devices, Reach::checked, Replay::none);
 }
 
 }  // namespace interlock::server

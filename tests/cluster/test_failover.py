@@ -1,7 +1,10 @@
 """The moments at which a change of leader is most dangerous."""
 
+import json
 import signal
+import urllib.request
 
+from pages import ROOT
 from recorders import Recorders
 from workspace import wait_until
 
@@ -65,3 +68,27 @@ def test_no_write_passes_once_the_lease_has_gone(cluster, workspace, background)
         assert isinstance(commit.exception(), OSError)
     server.await_log('"leading"', times=2)
     assert workspace.attributes() == {"r1": {}}
+
+
+def test_a_merge_that_is_sent_again_to_the_next_leader_is_not_done_again(cluster, workspace):
+    examples = ROOT / "examples/services"
+    workspace.cli("inventory", "import", examples / "inventory.csv")
+    workspace.cli("package", "load", examples / "packages")
+    first = cluster.serve(workspace)
+    second = cluster.stand_by()
+
+    def merge(server):
+        request = urllib.request.Request(
+            f"http://127.0.0.1:{server.port}/api/v1/services/merge",
+            json.dumps({"data": (examples / "vpn.json").read_text()}).encode(),
+            {"Authorization": f"Bearer {cluster.token}", "Idempotency-Key": "vpn"})
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
+            return json.load(response)
+
+    answer = merge(first)
+    workspace.cli("config", "delete", "/vpn:vpn[name='red']")
+    tasks = first("/tasks")
+    first.stop()
+    wait_until(second.leads)
+    assert answer["tasks"] and merge(second) == answer
+    assert second("/tasks") == tasks

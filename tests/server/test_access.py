@@ -235,6 +235,11 @@ def test_bad_tokens_are_not_made(workspace, arguments, message):
     assert workspace.json("token", "list") == {"tokens": []}
 
 
+def test_a_tokens_region_is_no_glob(team):
+    refusal = team.workspace.cli("token", "create", "a", "--role", "viewer", "--region", "east*", status=2)
+    assert "ambiguous" in refusal.stderr
+
+
 def test_a_sign_in_code_works_once_and_its_session_ends_with_its_token(team):
     token = team.token("reader", "viewer")
     url = team.workspace.json("ui", env=team.environment(token))["url"]

@@ -1,4 +1,4 @@
-"""What the HTTP API offers programs: its specification, paging, events, retries, metrics and logs."""
+"""What the HTTP API offers programs: its specification, paging, events, metrics and logs."""
 
 import json
 import re
@@ -136,23 +136,6 @@ def test_events_follow_tasks_and_end_with_the_token(team, token):
             team.workspace.cli("token", "revoke", name)
         list(events)
         assert {f"/tasks/{data['id']}" for _, data in events_of(part)} == {second}
-
-
-def test_a_request_sent_again_with_its_key_acts_once(team, token):
-    key = {"Idempotency-Key": "first"}
-    begun = team.post("/tasks", token, {"name": "a"}, headers=key)
-    assert team.post("/tasks", token, {"name": "a"}, headers=key) == begun
-    team.post("/tasks", token, {"name": "b"}, headers=key, status=422)
-    other = team.token("other", "operator")
-    assert team.post("/tasks", other, {"name": "a"}, headers=key)["id"] != begun["id"]
-
-    team.post("/sim/sw0/faults", token, {"function": "upgrade", "delay": 0.3})
-    task = team.begin(token, "sw0")
-    body, key = {"region": 0, "function": "upgrade"}, {"Idempotency-Key": "second"}
-    with ThreadPoolExecutor() as pool:
-        answers = list(pool.map(lambda _: team.post(f"{task}/apply", token, body, headers=key), range(3)))
-    assert answers == [answers[0]] * 3
-    assert team.workspace.sim("sw0")["calls"] == ["upgrade"]
 
 
 def test_metrics_and_logs_count_what_happened(team, token):
