@@ -78,6 +78,16 @@ class Postgres:
 
             yield run
 
+    def use_certificate(self, certificate, key):
+        """Offers TLS from now on."""
+        for file, name in (certificate, "server.crt"), (key, "server.key"):
+            copy = Path(shutil.copy(file, self.folder / "data" / name))
+            shutil.chown(copy, self.folder.owner())
+            copy.chmod(0o600)
+        self.sql("ALTER SYSTEM SET ssl = on")
+        self.sql("SELECT pg_reload_conf()")
+        wait_until(lambda: self.sql("SHOW ssl") == "on", "TLS")
+
     def holds(self, secret):
         """Whether the bytes were ever written to any database, as its log shows."""
         self.sql("CHECKPOINT")
