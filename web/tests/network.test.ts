@@ -29,10 +29,7 @@ test("a fleet is grouped, searched and opened down to one device", async ({ page
 });
 
 test("layers and paths are overlaid", async ({ page, workspace, open }) => {
-  workspace.run("fabric", "generate", "slimfly", "--q", "5", "-o", "fabric.json");
-  workspace.run("inventory", "import", "fabric.json");
-  workspace.run("fabric", "route", "fabric.json", "--layers", "3", "--rho", "0.6", "-o", "routes.json");
-  workspace.run("fabric", "deploy", "routes.json");
+  workspace.addFabric(3);
   await open("/network?from=r00&to=r49");
 
   await expect(panel(page, "Paths")).toContainText(/Layer 0.*Layer 1.*Layer 2.*r00 → .*r49$/);

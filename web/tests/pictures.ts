@@ -105,10 +105,7 @@ test("busy", async ({ page, workspace, open }) => {
 });
 
 test("plans and fabrics", async ({ page, workspace, open }) => {
-  workspace.run("fabric", "generate", "slimfly", "--q", "5", "-o", "fabric.json");
-  workspace.run("inventory", "import", "fabric.json");
-  workspace.run("fabric", "route", "fabric.json", "--layers", "4", "--rho", "0.6", "-o", "routes.json");
-  workspace.run("fabric", "deploy", "routes.json");
+  workspace.addFabric(4);
   await open("/");
   await tour(page, "busy", { layers: "/network?from=r00&to=r49&layer=2" });
   workspace.addFatTree(12);

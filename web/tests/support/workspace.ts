@@ -63,6 +63,14 @@ export class Workspace {
     this.run("inventory", "import", this.write("tree.clab.yml", stdout));
   }
 
+  /** The 50 routers r00 to r49 of a Slim Fly, with that many layers deployed. */
+  addFabric(layers: number): void {
+    this.run("fabric", "generate", "slimfly", "--q", "5", "-o", "fabric.json");
+    this.run("inventory", "import", "fabric.json");
+    this.run("fabric", "route", "fabric.json", `--layers=${layers}`, "--rho=0.6", "-o", "routes.json");
+    this.run("fabric", "deploy", "routes.json");
+  }
+
   addServices(): void {
     this.run("inventory", "import", "inventory.csv");
     this.run("package", "load", "packages");
