@@ -7,7 +7,6 @@
 #include "cluster/private_files.hpp"
 #include "cluster/team_key.hpp"
 #include "cluster/versions.hpp"
-
 #include "store/schema.hpp"
 #include "store/sql_store.hpp"
 
@@ -52,8 +51,8 @@ class Worker {
     std::string sealed;
     sql_->query(
         "UPDATE operations SET worker = $1 WHERE (epoch, number) = (SELECT epoch, number FROM operations"
-        "  WHERE epoch = (SELECT epoch FROM leases WHERE name = 'leader') AND worker IS NULL AND addressee = "
-        "$1"
+        "  WHERE epoch = (SELECT epoch FROM leases WHERE name = 'leader') AND worker IS NULL"
+        "  AND addressee = $1"
         "  AND EXISTS (SELECT FROM leases WHERE epoch = $1) AND EXISTS (SELECT FROM facts WHERE value = $2)"
         "  ORDER BY number LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING epoch, number, job",
         {lease_->epoch(), key_digest_}, [&](store::Row row) {
@@ -97,11 +96,12 @@ class Worker {
     running_ -= replies.size();
   }
 
+  // Tasks that began under different versions may take turns.
   std::shared_ptr<const device::Library> library(const std::string& digest) {
-    if (digest == version_.library->digest()) return version_.library;
-    if (!older_library_ || older_library_->digest() != digest)
-      older_library_ = std::make_shared<device::Library>(store::read_library(*sql_, digest));
-    return older_library_;
+    constexpr std::size_t kMostLibraries = 4;
+    if (const auto found = libraries_.find(digest); found != libraries_.end()) return found->second;
+    if (libraries_.size() == kMostLibraries) libraries_.clear();
+    return libraries_[digest] = std::make_shared<device::Library>(store::read_library(*sql_, digest));
   }
 
   // Drivers fetch a secret once for each access, so one lasts only a little while.
@@ -135,7 +135,7 @@ class Worker {
   std::unique_ptr<store::Postgres> answers_;
   FileMirror files_;
   Version version_;
-  std::shared_ptr<const device::Library> older_library_;
+  TextMap<std::shared_ptr<const device::Library>> libraries_;  // By digest.
   std::shared_ptr<const device::Access> access_;
   Time access_made_;
   std::size_t running_ = 0;  // Calls.

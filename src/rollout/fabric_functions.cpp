@@ -160,4 +160,16 @@ std::vector<Path> provide_fabric_functions(const Path& workspace) {
   return written;
 }
 
+std::map<std::string, std::string> missing_fabric_functions(const std::map<std::string, std::string>& files) {
+  std::map<std::string, std::string> missing;
+  for (const auto& [name, text] : {std::pair<std::string, std::string_view>("fabric", kFabricFunction),
+                                   {"fabric_ready", kReadyFunction}}) {
+    bool defined = false;
+    for (const char* folder : {"functions/", "functions/f_"})
+      defined = defined || files.contains(folder + name + ".yaml") || files.contains(folder + name + ".yml");
+    if (!defined) missing.emplace("functions/" + name + ".yaml", text);
+  }
+  return missing;
+}
+
 }  // namespace interlock::rollout

@@ -1,8 +1,24 @@
 #include "server/services.hpp"
 
 #include "cluster/leadership.hpp"
+#include "rollout/fabric_functions.hpp"
 
 namespace interlock::server {
+namespace {
+
+// `fabric deploy` may run on a machine from which no file reaches this server, so its functions are built in.
+void refresh_library(Services& services) {
+  const cluster::Version* const version = services.team != nullptr ? &services.team->version() : nullptr;
+  if (version != nullptr && version->number == services.last_library_version) return;
+  device::Library::Files files =
+      version != nullptr ? version->library->files() : services.workspace.library_files();
+  files.merge(rollout::missing_fabric_functions(files));
+  if (!services.last_library || services.last_library->files() != files)
+    services.last_library = std::make_shared<device::Library>(std::move(files));
+  if (version != nullptr) services.last_library_version = version->number;
+}
+
+}  // namespace
 
 engine::Caller Services::caller(const Request& request, const Json& fields) {
   const Principal& who = *request.principal;
@@ -32,11 +48,7 @@ engine::Caller Services::own_caller(std::string user, Environment environment) {
   access->workspace = workspace.root();
   access->settings = settings();
   access->environment = std::move(environment);
-  if (team != nullptr) return {std::move(user), std::move(access), team->version().library};
-
-  device::Library::Files files = workspace.library_files();
-  if (!last_library || last_library->files() != files)
-    last_library = std::make_shared<device::Library>(std::move(files));
+  refresh_library(*this);
   return {std::move(user), std::move(access), last_library};
 }
 

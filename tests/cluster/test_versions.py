@@ -60,6 +60,24 @@ def test_only_what_is_published_counts_and_it_can_be_gone_back_on(cluster, works
     assert versions[1]["author"] == "tests" and versions[0]["digest"] == versions[2]["digest"]
 
 
+def test_a_fabric_is_deployed_with_nothing_published(cluster, workspace, new_workspace):
+    server = cluster.serve(workspace)
+    cluster.work(".*")
+    laptop = new_workspace()
+    remote = {"env": {**os.environ, "INTERLOCK_SERVER": f"http://127.0.0.1:{server.port}",
+                      "INTERLOCK_TOKEN": cluster.token}}
+    laptop.cli("fabric", "generate", "hyperx", "--dimensions", 1, "--size", 3, "-o", "mesh.json")
+    laptop.cli("inventory", "import", "mesh.json", **remote)
+    laptop.cli("fabric", "route", "mesh.json", "--layers", 2, "--rho", 0.7, "-o", "routes.json")
+    routers = laptop.json("fabric", "deploy", "routes.json", **remote)["fabric"]["addresses"]
+    assert [workspace.sim(router)["calls"][-1] for router in routers] == ["fabric"] * 3
+
+    laptop.write("functions/fabric.yaml", "kind: push\nsets: {ours: true}")
+    laptop.cli("publish", **remote)
+    laptop.cli("fabric", "withdraw", ".*", **remote)
+    assert [attributes["ours"] for attributes in workspace.attributes().values()] == [True] * 3
+
+
 def test_faulty_files_are_not_published(cluster, workspace):
     assert "not in PostgreSQL" in workspace.cli("publish", status=2).stderr
     server = cluster.serve(workspace)
