@@ -1,5 +1,6 @@
 #include "tree/compiled.hpp"
 
+#include <libxml/xmlerror.h>
 #include <libxml/xmlregexp.h>
 #include <libyang/libyang.h>
 #include <libyang/plugins_exts.h>
@@ -202,10 +203,20 @@ std::optional<int> enum_number(const Shape& leaf, std::string_view value) {
 }
 
 bool matches_pattern(const std::string& text, const std::string& pattern) {
+  // libxml2 prints its faults unless the thread has a handler. The first is the cause.
+  std::string fault;
+  xmlSetStructuredErrorFunc(&fault, [](void* first, xmlError* error) {
+    auto& text = *static_cast<std::string*>(first);
+    if (text.empty() && error->str1 != nullptr) text = error->str1;
+  });
   const std::unique_ptr<xmlRegexp, void (*)(xmlRegexp*)> compiled(
       xmlRegexpCompile(reinterpret_cast<const xmlChar*>(pattern.c_str())), xmlRegFreeRegexp);
-  if (!compiled) reject("\"{}\" is not a regular expression", pattern);
-  return xmlRegexpExec(compiled.get(), reinterpret_cast<const xmlChar*>(text.c_str())) == 1;
+  const int matched =
+      compiled ? xmlRegexpExec(compiled.get(), reinterpret_cast<const xmlChar*>(text.c_str())) : 0;
+  xmlSetStructuredErrorFunc(nullptr, nullptr);
+  if (!compiled) reject("\"{}\" is not a regular expression: {}", pattern, fault);
+  if (matched < 0) reject("the regular expression \"{}\" is too ambiguous to be matched", pattern);
+  return matched == 1;
 }
 
 }  // namespace interlock::tree

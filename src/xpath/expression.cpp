@@ -69,7 +69,7 @@ class Parser {
   [[noreturn]] void fault(std::string_view message) const {
     std::string line(text_);
     std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\t' || c == '\r'; }, ' ');
-    reject("{}: bad XPath: {}\n{}\n{:>{}}", expression_.where, message, line, '^', at_ + 1);
+    reject("{}: bad XPath: {}\n  {}\n  {:>{}}", expression_.where, message, line, '^', at_ + 1);
   }
 
   char ahead(std::size_t count) const { return at_ + count < text_.size() ? text_[at_ + count] : '\0'; }
