@@ -109,6 +109,8 @@ def test_a_deleted_service_is_a_zombie_until_its_plan_is_undone(staged):
     staged.cli("service", "resurrect", N)
     assert staged.plan(N) == {"self": "init", "A": "init one two ready", "B": "init one"}
     staged.cli("config", "delete", N)
+    for option, message in ("--component", "no component C, only A, B, self"), ("--to", "no state C"):
+        assert message in staged.cli("service", "force-back-track", N, option, "C", status=2).stderr
     staged.cli("service", "force-back-track", N, "--component", "A")
     assert staged.plan(N) == {"self": "< init", "B": "< init one"}
     staged.cli("config", "delete", f"{N}/hold")

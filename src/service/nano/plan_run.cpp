@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "service/nano/plan_data.hpp"
 #include "tree/json.hpp"
 #include "tree/route.hpp"
@@ -29,6 +30,20 @@ Texts variables_for_callback(const Component& component) {
   Texts variables = component.variables;
   variables.emplace("COMPONENT", component.name);
   return variables;
+}
+
+// Says which of the component and the state that force-back-track names is not there.
+[[noreturn]] void reject_target(const std::string& path, const Instance& instance, const Order& order) {
+  std::set<std::string_view> components;
+  std::set<std::string_view> states;
+  for (const Component& component : instance.components) {
+    components.insert(component.name);
+    if (!order.component.empty() && component.name != order.component) continue;
+    for (const PlanState& state : component.states) states.insert(local_name(state.name));
+  }
+  if (components.empty()) reject("{} has no plan", path);
+  if (states.empty()) reject("{} has no component {}, only {}", path, order.component, list_some(components));
+  reject("{} has no state {} there, only {}", path, order.state, list_some(states));
 }
 
 }  // namespace
@@ -82,7 +97,7 @@ void PlanRun::force_back_track() {
       *state = {state->name};
     }
   }
-  if (!found) reject("{} has no such component and state", deployment_.path_);
+  if (!found) reject_target(deployment_.path_, instance_, order);
 }
 
 // One that has begun to backtrack goes on with that.
