@@ -53,10 +53,7 @@ Json answer(const Call& call, const Json& question) {
   }
   const Edit edit = ask == "merge" ? read_edit(call.work.state, text, "merge()")
                                    : deletion_of(call.service.top().node(), text);
-  if (const tree::Node* devices = edit.writes.child("tailf-ncs:devices")) {
-    for (const tree::Node* device : devices->entries((*devices->shape)["device"]))
-      call.work.visited.insert(device->value);
-  }
+  call.work.visit(edit);
   call.edit.add(edit);
   return nullptr;
 }
@@ -78,15 +75,18 @@ void run_callback(const Callback& callback, const std::string& name, const Call&
   if (callback.body != nullptr) apply_template(*callback.body, call, {});
 }
 
-Edit read_edit(const State& state, std::string_view text, const std::string& source) {
+Edit read_edit(const State& state, std::string_view text, const std::string& source,
+               const tree::Sighted& sighted) {
   const tree::Node& data = state.layers.data;
   Edit edit(*data.shape);
   if (yang::without_margins(text).empty()) reject("{} is empty", source);
   if (yang::without_margins(text).starts_with('<')) {
-    render(Template(text, source), {*state.catalog, tree::Cursor(data)}, edit);
+    render(Template(text, source),
+           {.catalog = *state.catalog, .service = tree::Cursor(data), .sighted = sighted}, edit);
   } else {
+    if (!yang::without_margins(text).starts_with('{')) reject("{} is neither XML nor a JSON object", source);
     if (!Json::accept(text)) parse_json(text, source);
-    read_json(edit.writes, &data, text, tree::Trust::user, source);
+    read_json(edit.writes, &data, text, tree::Trust::user, source, sighted);
   }
   return edit;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/work.hpp"
+#include "tree/route.hpp"
 
 namespace interlock::service {
 
@@ -20,7 +21,8 @@ void run_callback(const Callback& callback, const std::string& name, const Call&
 
 // The edit in a user's XML or RFC 7951 text. Throws an `input` error that names `source`, the line and the
 // node.
-Edit read_edit(const State& state, std::string_view text, const std::string& source);
+Edit read_edit(const State& state, std::string_view text, const std::string& source,
+               const tree::Sighted& sighted = {});
 
 // The edit that deletes a node, or all the entries of a list.
 Edit deletion_of(const tree::Node& data, const std::string& path);

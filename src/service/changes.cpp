@@ -16,13 +16,13 @@ void append_items(std::string& items, std::string_view more) {
 }
 
 void append_change(std::string& items, std::string_view op, const std::string& path, const Node* from,
-                   const Node* to) {
+                   const Node* to, Changes::Maker maker) {
   append_items(items, R"({"op":")");
   append_quoted(items.append(op).append(R"(","path":)"), path);
   if (from != nullptr && from->shape->kind == tree::Shape::Kind::leaf)
     append_json(items += R"(,"from":)", *from);
   if (to != nullptr && to->shape->kind == tree::Shape::Kind::leaf) append_json(items += R"(,"to":)", *to);
-  items += '}';
+  items += maker == Changes::Maker::script ? R"(,"unpushed":true})" : "}";
 }
 
 // Whether the entries that both have are in another order.
@@ -34,7 +34,8 @@ bool is_reordered(const Node& from, const Node& to, const tree::Shape& list) {
   return !std::ranges::equal(was, is, {}, &Node::value, &Node::value);
 }
 
-void list_changes(const Node* from, const Node* to, std::string& path, std::string& items, Changes& all) {
+void list_changes(const Node* from, const Node* to, std::string& path, std::string& items, Changes& all,
+                  Changes::Maker maker) {
   const tree::Shape* compared = nullptr;
   bool reordered = false;
   each_unshared(from, to, [&](const Node* was, const Node* is) {
@@ -43,7 +44,7 @@ void list_changes(const Node* from, const Node* to, std::string& path, std::stri
     if (either.shape->mount) {
       std::string own_path;
       const std::string& device = (to != nullptr ? to : from)->value;
-      list_changes(was, is, own_path, all.devices[device], all);
+      list_changes(was, is, own_path, all.devices[device], all, maker);
       if (all.devices[device].empty()) all.devices.erase(device);
       return;
     }
@@ -51,23 +52,23 @@ void list_changes(const Node* from, const Node* to, std::string& path, std::stri
     append_step(path += '/', either);
     if (was == nullptr || is == nullptr) {
       if (either.shape->kind != tree::Shape::Kind::container)
-        append_change(items, was == nullptr ? "add" : "remove", path, was, is);
+        append_change(items, was == nullptr ? "add" : "remove", path, was, is, maker);
     } else if (was->value != is->value) {
-      append_change(items, "change", path, was, is);
+      append_change(items, "change", path, was, is, maker);
     } else if (was->rank != is->rank) {
       if (std::exchange(compared, is->shape) != is->shape) reordered = is_reordered(*from, *to, *compared);
-      if (reordered) append_change(items, "move", path, was, is);
+      if (reordered) append_change(items, "move", path, was, is, maker);
     }
-    list_changes(was, is, path, items, all);
+    list_changes(was, is, path, items, all, maker);
     path.resize(length);
   });
 }
 
 }  // namespace
 
-Changes::Changes(const Node& from, const Node& to) {
+Changes::Changes(const Node& from, const Node& to, Maker maker) {
   std::string path;
-  list_changes(&from, &to, path, data, *this);
+  list_changes(&from, &to, path, data, *this, maker);
 }
 
 void Changes::add(const Changes& later) {

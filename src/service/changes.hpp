@@ -10,8 +10,11 @@ namespace interlock::service {
 // How configuration changed, for people: {"op", "path", "from", "to"} for each leaf, entry and presence
 // container. An op is add, remove, change or move.
 struct Changes {
+  // A script's are those that it committed earlier and did not push. They also have "unpushed": true.
+  enum class Maker { stage, script };
+
   Changes() = default;
-  Changes(const tree::Node& from, const tree::Node& to);
+  Changes(const tree::Node& from, const tree::Node& to, Maker maker = Maker::stage);
 
   void add(const Changes& later);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "service/callback.hpp"
+#include "service/lookup.hpp"
 #include "service/nano/plan_data.hpp"
 #include "service/nano/plan_run.hpp"
 #include "tree/json.hpp"
@@ -18,13 +19,13 @@ bool has_unfinished_plan(const Node* service) {
   if (shape == nullptr || shape->config || shape->find("component") == nullptr ||
       service->child("plan") == nullptr)
     return false;
-  return std::ranges::any_of(service->child("plan")->entries((*shape)["component"]),
-                             [](const Node* component) {
-                               const tree::Shape* states = component->shape->find("state");
-                               if (states == nullptr) return false;
-                               const Node* ready = component->children.find({states->slot, kReady});
-                               return ready == nullptr || ready->text("status") != "reached";
-                             });
+  const auto is_unfinished = [](const Node* component) {
+    const tree::Shape* states = component->shape->find("state");
+    if (states == nullptr) return false;
+    const Node* ready = component->children.find({states->slot, kReady});
+    return ready == nullptr || ready->text("status") != "reached";
+  };
+  return std::ranges::any_of(service->child("plan")->entries((*shape)["component"]), is_unfinished);
 }
 
 }  // namespace
@@ -83,6 +84,7 @@ Edit Deployment::run(const Callback& callback, const std::string& name, const No
                        edit,
                        previous_.writes};
     run_callback(callback, name, call);
+    work_.check_references(edit);
   } catch (const Error& error) {
     fail(error.kind(), "{}: {}", path_, error.what());
   }

@@ -72,8 +72,8 @@ class Kicker {
 
   tree::Variables variables(const Cursor& node, tree::Variables known = {}) const {
     for (const Node* variable : entry_.entries((*entry_.shape)["variable"])) {
-      const xpath::Expression value(variable->text("value"), "a variable of the kicker " + entry_.value);
-      known.emplace_back(variable->value, tree::evaluate(value, {node, node, node.top(), &known}));
+      known.emplace_back(variable->value,
+                         tree::evaluate(value_of(*variable), {node, node, node.top(), &known}));
     }
     return known;
   }
@@ -84,7 +84,7 @@ class Kicker {
     if (entry_.shape->find("monitor") == nullptr)
       known = {"DEVICE", "NOTIFICATION_NAME", "NOTIFICATION_NS", "SUBSCRIPTION_NAME"};
     for (const Node* variable : entry_.entries((*entry_.shape)["variable"])) {
-      const xpath::Expression value(variable->text("value"), "a variable of the kicker " + entry_.value);
+      const xpath::Expression value = value_of(*variable);
       require_defined(value.term, known, value.where);
       known.insert(variable->value);
     }
@@ -134,6 +134,10 @@ class Kicker {
   }
 
  private:
+  xpath::Expression value_of(const Node& variable) const {
+    return {variable.text("value"), "a variable of the kicker " + entry_.value};
+  }
+
   bool matches(const xpath::Step& step, const Cursor& node) const {
     if (!node || step.predicates.empty()) return static_cast<bool>(node);
     xpath::Expression test(".", "the monitor of the kicker " + entry_.value);

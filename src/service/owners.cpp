@@ -14,19 +14,31 @@ using tree::Node;
 using tree::Route;
 using Owners = std::vector<std::pair<std::string, Edit>>;
 
-// Whether one of the routes leads on to the other.
-bool in_line(const Route& a, const Route& b) {
-  const auto same = [](const Node& x, const Node& y) { return x.key().compare(y.key()) == 0; };
-  const auto [left, right] = std::ranges::mismatch(a, b, same);
-  return left == a.end() || right == b.end();
-}
-
 // Rules most outputs out without parsing them.
 bool may_mention(std::string_view output, const Route& route) {
   if (!output.starts_with(R"({"placements":[],"removals":[],)")) return !output.empty();
   return std::ranges::all_of(route, [&](const Node& step) {
     return step.shape->keys == 0 || step.form() != tree::Form::text ||
            output.find(quote(step.key_value(0))) != std::string_view::npos;
+  });
+}
+
+void write_blame(JsonWriter& out, const Layers& layers, Route& route, const Owners& above);
+
+// Those in the data and those that services hide. With `only`, the entries of that list.
+void blame_children(JsonWriter& out, const Layers& layers, Route& route, const Owners& owners,
+                    const tree::Shape* only = nullptr) {
+  const Node* data = find(layers.data, route);
+  Node both = data != nullptr ? *data : Node();
+  if (const Node* base = find(layers.base, route))
+    base->children.each([&](const Node& child) { both.open(child); });
+  both.children.each([&](const Node& child) {
+    if (child.shape == &tree::unknown_shape() || !child.shape->config ||
+        (child.shape->fixed && child.shape->has_value()) || (only != nullptr && child.shape != only))
+      return;
+    route.push_back(child.stem());
+    write_blame(out, layers, route, owners);
+    route.pop_back();
   });
 }
 
@@ -60,16 +72,7 @@ void write_blame(JsonWriter& out, const Layers& layers, Route& route, const Owne
         .boolean(base != nullptr)
         .close('}');
   }
-  Node both = data != nullptr ? *data : Node();
-  if (base != nullptr) base->children.each([&](const Node& child) { both.open(child); });
-  both.children.each([&](const Node& child) {
-    if (child.shape == &tree::unknown_shape() || !child.shape->config ||
-        (child.shape->fixed && child.shape->has_value()))
-      return;
-    route.push_back(child.stem());
-    write_blame(out, layers, route, owners);
-    route.pop_back();
-  });
+  blame_children(out, layers, route, owners);
 }
 
 }  // namespace
@@ -102,14 +105,19 @@ void refuse_clash(const State& state, const Clash& clash, const std::string& who
 }
 
 std::string blame(const State& state, const std::string& path) {
-  Route route = parse_address(state.layers.data, path).route;
+  auto [route, tail] = parse_address(state.layers.data, path);
   Owners owners;
   each_owner(state, route,
              [&](const std::string& name, const Edit& output) { owners.emplace_back(name, output); });
   if (owners.empty() && find(state.layers.data, route) == nullptr)
     fail(Error::Kind::not_found, "there is nothing at {}", path);
   JsonWriter out;
-  write_blame(out.open('{').key("nodes").open('['), state.layers, route, owners);
+  out.open('{').key("nodes").open('[');
+  if (tail != nullptr && tail->repeats) {
+    blame_children(out, state.layers, route, owners, tail);
+  } else {
+    write_blame(out, state.layers, route, owners);
+  }
   return out.close(']').close('}').take();
 }
 

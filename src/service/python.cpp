@@ -28,8 +28,8 @@ Json PythonHosts::call(const Package& package, const device::Access& access, con
   auto channel = take_idle(package, access.environment);
   if (!channel) {
     Launch launch = remote::python_module(access, "interlock.services.host");
-    launch.environment->erase(
-        "INTERLOCK_TASK");  // What follows from a task's request is no part of the task.
+    // What follows from a task's request is no part of the task.
+    launch.environment->erase("INTERLOCK_TASK");
     channel = std::make_unique<remote::Channel>(launch, "the Python of " + package.name);
     message["folder"] = package.folder;
     for (const auto& [file, text] : package.files) {

@@ -4,8 +4,8 @@
 
 #include "base/error.hpp"
 #include "service/changes.hpp"
+#include "service/lookup.hpp"
 #include "service/nano/planner.hpp"
-#include "service/work.hpp"
 #include "tree/json.hpp"
 #include "tree/route.hpp"
 
@@ -247,7 +247,7 @@ std::string list_packages(const Catalog& catalog) {
         .key("modules")
         .open('[');
     for (const Module& module : package->modules) out.string(module.name());
-    out.close(']').key("notes").strings(package->notes()).close('}');
+    out.close(']').key("notes").strings(catalog.notes_on(*package)).close('}');
   }
   return out.close(']').close('}').take();
 }

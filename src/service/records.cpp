@@ -74,7 +74,8 @@ void read_beneath(Node& beneath, const Node& data, const std::string& name, cons
 void read_unit(Node& into, const Node& data, std::string_view text, bool check_values,
                const std::string& path) {
   Node unit = {.shape = into.shape};
-  read_json(unit, &data, text, check_values ? tree::Trust::user : tree::Trust::store, "the stored " + path);
+  read_json(unit, &data, text, check_values ? tree::Trust::upgrade : tree::Trust::store,
+            "the stored " + path);
   merge(into, unit);
 }
 
@@ -158,6 +159,14 @@ void load_device(State& state, const std::string& name, const network::Record* r
   Node beneath = {.shape = layers.data.shape};
   read_beneath(beneath, layers.data, name, *record);
   layers.derive_base(device_route(layers.data, name), beneath);
+}
+
+void take_back_unpushed(Node& data, const std::string& name, const network::Record& record) {
+  const auto text = record.notes.find("config_before");
+  if (!text) return;
+  Node& config = open(data, device_route(data, name));
+  config.children = {};
+  read_json(config, nullptr, *text, tree::Trust::device, "the configuration last pushed to " + name);
 }
 
 std::size_t device_stamp(const network::Record& record) {

@@ -35,6 +35,9 @@ State load_state(std::shared_ptr<const Catalog> catalog, const Resources& resour
 // Follows a change to a device's record. Null if it is gone.
 void load_device(State& state, const std::string& name, const network::Record* record);
 
+// Puts a device's tree back to what it was before the edits that scripts have not pushed.
+void take_back_unpushed(tree::Node& data, const std::string& name, const network::Record& record);
+
 // Changes whenever load_device() would find something new.
 std::size_t device_stamp(const network::Record& record);
 

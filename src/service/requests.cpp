@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "service/callback.hpp"
 #include "service/kickers.hpp"
+#include "service/lookup.hpp"
 #include "tree/route.hpp"
 
 namespace interlock::service {
@@ -24,12 +25,29 @@ void add_replacements(const Node& parent, tree::Route& route, Edit& edit) {
   });
 }
 
+// "file:line" of the node, or else of the nearest around it in the same list entry. Only "file" if it has
+// neither.
+std::string place_in(const State& state, const std::string& text, const std::string& source,
+                     const tree::Route& route) {
+  std::size_t depth = route.size();
+  while (depth > 1 && route[depth - 1].shape->kind != tree::Shape::Kind::list) --depth;
+  std::string place = source;
+  read_edit(state, text, source, [&](const tree::Route& seen, std::size_t line) {
+    if (seen.size() < depth || seen.size() > route.size() || !in_line(seen, route)) return;
+    depth = seen.size() + 1;
+    place = fmt::format("{}:{}", source, line);
+  });
+  return place;
+}
+
 void load_document(Work& work, const Json& fields, bool replaces) {
   const Json& data = fields.at("data");
   const std::string source = fields.value("source", "the data");
   Edit edit = data.is_string() ? read_edit(work.state, data.get_ref<const std::string&>(), source)
                                : read_edit(work.state, to_text(data), source);
-  work.source = source;
+  work.locate = [&data, source, state = work.state](const tree::Route& route) {
+    return data.is_string() ? place_in(state, data.get_ref<const std::string&>(), source, route) : source;
+  };
   tree::Route route;
   if (replaces) add_replacements(edit.writes, route, edit);
   work.edit(std::move(edit));
@@ -48,9 +66,9 @@ void set_value(Work& work, const std::string& path, const std::string& value) {
 
 void delete_at(Work& work, const std::string& path) {
   Edit edit = deletion_of(work.state.layers.data, path);
+  work.conceal(edit);
+  work.visit(edit);  // What seems not to be there may be on a device that has yet to be read.
   for (const Removal& removal : edit.removals) {
-    if (removal.route.size() > 2 && removal.route[2].shape->mount)
-      work.visited.insert(removal.route[1].value);
     if (find(work.state.layers.data, removal.route) == nullptr && !is_in_zombie(work.state, removal.route))
       fail(Error::Kind::not_found, "there is nothing at {}", path);
   }

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "service/deployment.hpp"
 #include "service/kickers.hpp"
+#include "service/lookup.hpp"
 #include "service/nano/plan_data.hpp"
 #include "service/nano/planner.hpp"
 #include "service/owners.hpp"
@@ -18,87 +19,30 @@ using tree::Route;
 
 constexpr int kMaxStackDepth = 64;
 
-void walk_instances(const Node* from, const Node* to, Route& route,
-                    const std::function<void(const Route&)>& visit) {
-  each_unshared(from, to, [&](const Node* was, const Node* is) {
-    const Node& either = is != nullptr ? *is : *was;
-    if (!either.shape->holds_services) return;
-    route.push_back(either.stem());
-    if (!either.shape->servicepoint.empty() && !same_config(was, is)) visit(route);
-    walk_instances(was, is, route, visit);
-    route.pop_back();
-  });
-}
-
-void find_secrets(const Node& node, Route& route, std::vector<Route>& found) {
-  node.children.each([&](const Node& child) {
-    const bool bare =
-        child.shape->definition->secret && !child.value.empty() && !yang::is_reference(child.value);
-    if (!bare && child.children.empty()) return;
-    route.push_back(child.stem());
-    if (bare) found.push_back(route);
-    find_secrets(child, route, found);
-    route.pop_back();
-  });
+bool names_missing_device(const tree::Violation& violation) {
+  const tree::Rules* rules = violation.route.empty() ? nullptr : violation.route.back().shape->rules.get();
+  return rules != nullptr && rules->requires_target &&
+         std::string_view(violation.what()).ends_with(rules->target_path) &&
+         std::ranges::equal(rules->target.front().term.steps,
+                            std::array<std::string, 3>{"devices", "device", "name"}, {}, &xpath::Step::name);
 }
 
 }  // namespace
 
-void find_instances(const Node* from, const Node* to, const std::function<void(const Route&)>& visit) {
-  Route route;
-  walk_instances(from, to, route, visit);
-}
-
-Route instance_route(const State& state, const std::string& path) {
-  Route route = parse_route(state.layers.data, path);
-  if (route.empty() || route.back().shape->servicepoint.empty()) reject("{} is not a service", path);
-  if (find(state.layers.data, route) == nullptr && state.instances.get(to_path(route)).empty()) {
-    fail(Error::Kind::not_found, "there is no service {}", path);
-  }
-  return route;
-}
-
-Node data_with(const State& state, const Route& route, const Instance& instance) {
-  Node data = state.layers.data;
-  if (!instance.zombie.empty())
-    read_json(open(data, route), nullptr, instance.zombie, tree::Trust::device, "a zombie");
-  return data;
-}
-
-Route service_above(const Route& route) {
-  Route above = route;
-  while (!above.empty() && above.back().shape->servicepoint.empty()) above.pop_back();
-  return above;
-}
-
-bool is_in_zombie(const State& state, const Route& route) {
-  const Route above = service_above(route);
-  if (above.empty() || route.back().shape->config || find(state.layers.data, above) != nullptr) return false;
-  const Node data = data_with(state, above, Instance::from_text(state.instances.get(to_path(above))));
-  return find(data, route) != nullptr;
-}
-
 void Work::refuse(const Clash& clash, const std::string& who) const { refuse_clash(state, clash, who); }
 
-void Work::conceal(Edit& edit) const {
-  Route route;
-  std::vector<Route> secrets;
-  find_secrets(edit.writes, route, secrets);
-  for (Route& secret : secrets) {
-    erase(edit.writes, secret);
-    secret.back().value = outside.conceal(secret.back().value);
-    open(edit.writes, secret);
-  }
-}
-
-void Work::change(Edit& edit, const std::string& who) {
-  conceal(edit);
+void Work::visit(const Edit& edit) {
   if (const Node* devices = edit.writes.child("tailf-ncs:devices")) {
     for (const Node* device : devices->entries((*devices->shape)["device"])) visited.insert(device->value);
   }
   for (const Removal& removal : edit.removals) {
     if (removal.route.size() > 2 && removal.route[2].shape->mount) visited.insert(removal.route[1].value);
   }
+}
+
+void Work::change(Edit& edit, const std::string& who) {
+  conceal(edit);
+  visit(edit);
   try {
     state.layers.change(edit);
   } catch (const Clash& clash) {
@@ -241,9 +185,10 @@ void Work::deploy_all() {
 void Work::blame_input(const Node& edited, std::string_view fault) const {
   try {
     state.catalog->validator().check(start_.layers.data, tree::Cursor(edited));
-  } catch (const Error& error) {
-    if (fault.empty() || fault == error.what())
-      fail(error.kind(), "{}{}{}", source, source.empty() ? "" : ": ", error.what());
+  } catch (const tree::Violation& violation) {
+    if (!fault.empty() && fault != violation.what()) return;
+    reject("{}{}{}", locate ? locate(violation.route) + ": " : "", violation.what(),
+           names_missing_device(violation) ? "; no such device is in the inventory" : "");
   }
 }
 

@@ -76,6 +76,13 @@ class Work {
   // Puts references in place of secrets.
   void conceal(Edit& edit) const;
 
+  // Refuses a callback's output if it has a reference to a file or a variable that no admin wrote. Whoever
+  // gave the values that one was made from may not be who runs the callback, so their limits cannot do this.
+  void check_references(const Edit& output);
+
+  // Notes the devices whose trees the edit touches.
+  void visit(const Edit& edit);
+
   // The whole data, with what is looked at noted.
   tree::Cursor view() { return tree::Cursor(state.layers.data, &reads); }
 
@@ -83,7 +90,7 @@ class Work {
   Surroundings outside;
   Pools pools;
   tree::Reads reads;
-  std::string source;             // Of the edit, for messages.
+  std::function<std::string(const tree::Route&)> locate;  // Where the edit has a node, as "file:line".
   std::optional<Edit> last_edit;  // That edit() was given, with references in place of its secrets.
   std::set<std::string> visited;  // Devices whose trees were used.
   std::set<std::string> woken;    // Nano services that may be able to go on.
@@ -103,21 +110,5 @@ class Work {
   std::set<std::string> planned_;
   std::vector<std::string> deployed_;
 };
-
-// Finds the instances that a tree has, or whose configuration differs between two.
-void find_instances(const tree::Node* from, const tree::Node* to,
-                    const std::function<void(const tree::Route&)>& visit);
-
-// The route of a live instance or a zombie. Throws a `not_found` error.
-tree::Route instance_route(const State& state, const std::string& path);
-
-// The start of a route, down to the innermost service on it. Empty if there is none.
-tree::Route service_above(const tree::Route& route);
-
-// Whether the route leads to operational data of a zombie.
-bool is_in_zombie(const State& state, const tree::Route& route);
-
-// The data with the instance in it, which for a zombie it otherwise is not.
-tree::Node data_with(const State& state, const tree::Route& route, const Instance& instance);
 
 }  // namespace interlock::service

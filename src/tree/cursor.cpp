@@ -75,6 +75,8 @@ boost::intrusive_ptr<Cursor::Frame> Cursor::below(const Node& child) const {
   frame->reads = frame_->reads;
   frame->mark = mark_of(mark(), child.key());
   frame->depth = frame_->depth + 1;
+  if (yang::is_reference(child.value) && child.shape->config && frame->reads != nullptr)
+    frame->reads->references.insert(child.value);
   return frame;
 }
 

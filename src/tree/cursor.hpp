@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "tree/node.hpp"
 
@@ -16,6 +17,7 @@ inline Mark mark_of_all(Mark parent, const Shape& list) { return mix(parent, ~Ma
 // What a computation looked at. Its result holds until changed_marks() has one of these marks.
 struct Reads {
   std::vector<Mark> marks;
+  std::set<std::string, std::less<>> references;             // To secrets, in the configuration that it saw.
   std::optional<std::map<std::string, std::string>> values;  // If wanted: the leaves, for people, by path.
 
   // Sorts the marks and drops repeats.

@@ -9,7 +9,8 @@ namespace {
 
 class JsonReader {
  public:
-  JsonReader(std::string_view text, Trust trust) : text_(text), trust_(trust) {}
+  JsonReader(std::string_view text, Trust trust, const Sighted& sighted)
+      : text_(text), trust_(trust), sighted_(sighted) {}
 
   void read_object(Node& node, const Node* present) {
     if (!take('{')) reject("{} takes an object", node.shape->definition->path());
@@ -32,10 +33,18 @@ class JsonReader {
     }
   }
 
-  std::size_t line() const { return 1 + std::ranges::count(text_.substr(0, at_), '\n'); }
+  // Of the place that has been reached.
+  std::size_t line() {
+    line_ += std::ranges::count(text_.substr(counted_, at_ - counted_), '\n');
+    counted_ = at_;
+    return line_;
+  }
+
   std::string entry_path() const { return trail_.empty() ? "" : fmt::format(" (in {})", to_path(trail_)); }
 
  private:
+  bool checks() const { return trust_ == Trust::user || trust_ == Trust::upgrade; }
+
   // Commas count as blanks, since the text is known to be valid.
   std::size_t skip_blanks() {
     while (at_ < text_.size() && (text_[at_] == ',' || static_cast<unsigned char>(text_[at_]) <= ' ')) ++at_;
@@ -93,7 +102,7 @@ class JsonReader {
       form = word[0] == 't' || word[0] == 'f' ? Form::boolean : Form::number;
     }
     node.forms = static_cast<std::uint32_t>(form);
-    return trust_ == Trust::user ? make_leaf(shape, node.value) : node;
+    return checks() ? make_leaf(shape, node.value) : node;
   }
 
   // Looks ahead for the keys, which may come anywhere in the object.
@@ -129,29 +138,40 @@ class JsonReader {
     const Node stem = shape.has_value() ? leaf(shape)
                       : shape.repeats   ? entry(shape)
                                         : stem_within(present, shape);
-    if (trust_ == Trust::user) check_place(parent, stem);
-    if (shape.has_value()) return parent.put(stem);
-    Node& child = parent.open(stem);
-    if (trust_ == Trust::user) trail_.push_back(stem);
-    read_object(child, find(present, stem));
-    if (trust_ == Trust::user) trail_.pop_back();
-    if (child.hollow()) parent.erase(stem);
+    if (checks()) {
+      check_place(parent, stem);
+      trail_.push_back(stem);
+      if (sighted_) sighted_(trail_, line());
+    }
+    if (shape.has_value()) {
+      parent.put(stem);
+    } else {
+      Node& child = parent.open(stem);
+      read_object(child, find(present, stem));
+      if (child.hollow()) parent.erase(stem);
+    }
+    if (checks()) trail_.pop_back();
   }
 
   std::string_view text_;
   Trust trust_;
+  const Sighted& sighted_;
   std::size_t at_ = 0;
+  std::size_t counted_ = 0;
+  std::size_t line_ = 1;
   Route trail_;
 };
 
 }  // namespace
 
-void read_json(Node& into, const Node* present, std::string_view text, Trust trust, std::string_view source) {
-  JsonReader reader(text, trust);
+void read_json(Node& into, const Node* present, std::string_view text, Trust trust, std::string_view source,
+               const Sighted& sighted) {
+  JsonReader reader(text, trust, sighted);
   try {
     reader.read_object(into, present);
   } catch (const Error& error) {
-    reject("{}:{}: {}{}", source, reader.line(), error.what(), reader.entry_path());
+    const std::string line = trust == Trust::user ? fmt::format(":{}", reader.line()) : "";
+    reject("{}{}: {}{}", source, line, error.what(), reader.entry_path());
   }
 }
 

@@ -116,6 +116,12 @@ std::string to_path(std::span<const Node> route) {
   return path.empty() ? "/" : path;
 }
 
+bool in_line(std::span<const Node> a, std::span<const Node> b) {
+  const auto same = [](const Node& x, const Node& y) { return x.key().compare(y.key()) == 0; };
+  const auto [left, right] = std::ranges::mismatch(a, b, same);
+  return left == a.end() || right == b.end();
+}
+
 Address parse_address(const Node& root, std::string_view path) {
   AddressReader reader(path);
   try {

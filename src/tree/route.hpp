@@ -10,6 +10,12 @@ namespace interlock::tree {
 void append_step(std::string& path, const Node& stem);
 std::string to_path(std::span<const Node> route);
 
+// Whether one of the routes leads on to the other.
+bool in_line(std::span<const Node> a, std::span<const Node> b);
+
+// Is told of each node of a document as it is read, and of its line.
+using Sighted = std::function<void(const Route&, std::size_t line)>;
+
 // A path as a user gives it.
 struct Address {
   Route route;

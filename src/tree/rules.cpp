@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "base/error.hpp"
 #include "tree/evaluate.hpp"
 
 namespace interlock::tree {
 namespace {
+
+template <typename... Args>
+[[noreturn]] void violated_at(const Cursor& node, fmt::format_string<Args...> format, Args&&... args) {
+  throw Violation(node.route(), fmt::format(format, std::forward<Args>(args)...));
+}
 
 std::string shown(const Cursor& node) {
   const bool plain = node.shape().kind == Shape::Kind::leaf && !node.shape().definition->secret;
@@ -74,8 +78,8 @@ void check_uniques(const Cursor& parent, const Shape& list) {
       if (fresh) continue;
       std::vector<std::string_view> names(ways.size());
       std::ranges::transform(ways, names.begin(), [](const auto& way) { return way.back()->name; });
-      reject("{} and {} must differ in {}, which is unique", first->second->path(), entry.path(),
-             fmt::join(names, " or "));
+      violated_at(entry, "{} and {} must differ in {}, which is unique", first->second->path(), entry.path(),
+                  fmt::join(names, " or "));
     }
   }
 }
@@ -90,7 +94,7 @@ void check_choices(const Cursor& parent) {
     const auto holds = [&](const Condition& when) { return to_boolean(evaluate(when.expression, {parent})); };
     if (!made && (choice.within.empty() || parent.has_case(choice.within.back().branch)) &&
         std::ranges::all_of(choice.whens, holds)) {
-      reject("{}: the choice {} is mandatory", parent.path(), choice.name);
+      violated_at(parent, "{}: the choice {} is mandatory", parent.path(), choice.name);
     }
   }
 }
@@ -100,15 +104,15 @@ void check_choices(const Cursor& parent) {
 void check_node(const Cursor& node) {
   const Rules& rules = *node.shape().rules;
   if (const Condition* when = false_when(rules.whens, node)) {
-    reject("{} is only allowed when {}", node.path(), when->expression.text);
+    violated_at(node, "{} is only allowed when {}", node.path(), when->expression.text);
   }
   for (const Condition& must : rules.musts) {
     if (to_boolean(evaluate(must.expression, {node}))) continue;
-    reject("{}: {}", shown(node),
-           must.message.empty() ? "it must hold that " + must.expression.text : must.message);
+    violated_at(node, "{}: {}", shown(node),
+                must.message.empty() ? "it must hold that " + must.expression.text : must.message);
   }
   if (rules.requires_target && select(rules.target.front(), {node}).empty()) {
-    reject("{}: there is no such value at {}", shown(node), rules.target_path);
+    violated_at(node, "{}: there is no such value at {}", shown(node), rules.target_path);
   }
 }
 
@@ -124,9 +128,10 @@ void check_entries(const Cursor& parent, const Shape& list, const Summaries<Tall
     return std::pair(turnover.count, tally.repeats);
   });
   if (count > list.rules->most)
-    reject("{} has {} entries, and may have at most {}", child_path(parent, list), count, list.rules->most);
+    violated_at(parent, "{} has {} entries, and may have at most {}", child_path(parent, list), count,
+                list.rules->most);
   if (count > 0 && count < list.rules->fewest)
-    reject("{} needs at least {} entries", child_path(parent, list), list.rules->fewest);
+    violated_at(parent, "{} needs at least {} entries", child_path(parent, list), list.rules->fewest);
   if (repeats > 0 || !tallied) check_uniques(parent, list);
 }
 
@@ -143,7 +148,8 @@ void check_absent(const Cursor& parent) {
     if (!child->rules || (!child->rules->mandatory && child->rules->fewest == 0)) continue;
     if (child->in_choice && !parent.has_case(child->definition->cases.back().branch)) continue;
     if (false_when(child->rules->whens, parent.supposing({.shape = child})) != nullptr) continue;
-    reject("{} {}", child_path(parent, *child), child->repeats ? "has too few entries" : "is mandatory");
+    violated_at(parent, "{} {}", child_path(parent, *child),
+                child->repeats ? "has too few entries" : "is mandatory");
   }
 }
 

@@ -2,11 +2,19 @@
 
 #include <unordered_map>
 
+#include "interlock/error.hpp"
 #include "tree/summaries.hpp"
 
-// YANG's rules, each checked at one place in a tree. They throw an `input` error that names the node.
+// YANG's rules, each checked at one place in a tree. They throw a Violation.
 
 namespace interlock::tree {
+
+// An `input` error whose message names the node at fault.
+struct Violation : Error {
+  Violation(Route route, const std::string& message) : Error(Kind::input, message), route(std::move(route)) {}
+
+  Route route;  // To that node or, if it is missing, to its parent.
+};
 
 // The node's when, must and leafref.
 void check_node(const Cursor& node);

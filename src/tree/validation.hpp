@@ -14,7 +14,7 @@ class Validator {
   // Learns which rules at or under `root` depend on which names. The shapes must outlive it.
   void learn(const Shape& root);
 
-  // Throws an `input` error that names the first node at fault. `after` is a root.
+  // Throws the first Violation. `after` is a root.
   void check(const Node& before, const Cursor& after) const;
 
   // The nodes that the change left alone but whose `when` it made false. YANG has them removed.

@@ -185,6 +185,25 @@ def test_a_script_cannot_overwrite_what_a_service_owns(ports):
     assert ports.router() == {"port": [{"name": "eth0", "description": "by script"}]}
 
 
+def test_a_scripts_unpushed_edits_are_listed_by_the_stage_that_pushes_them(ports):
+    edit = "net = Network('pe1'); net.config.set('/edge-router:router/{}', 'by script')"
+    ports.run(edit.format("hostname") + "; net.apply(f_push)")
+    ports.run(edit.format('port[name="e1"]/description'))
+    ports.run(edit.format('port[name="e2"]/description'))
+    rehearsed = ports.merge(port("a", mtu=9000), "--dry-run")["devices"]
+    carried = [change["path"].partition("/port")[2] for change in rehearsed["pe1"] if change.get("unpushed")]
+    assert carried == ["[name='e1']", "[name='e1']/description", "[name='e2']", "[name='e2']/description"]
+    assert len(rehearsed["pe1"]) == 6 and ports.merge(port("a", mtu=9000))["devices"] == rehearsed
+    assert len(ports.router()["port"]) == 3
+    assert "unpushed" not in str(ports.merge(port("a", mtu=4000)))
+
+
+def test_blame_of_a_list_shows_its_entries_alone(ports):
+    ports.merge(port("a", mtu=9000))
+    nodes = ports.json("config", "blame", "/port")["nodes"]
+    assert [node["path"] for node in nodes] == ["/port:port[name='a']", "/port:port[name='a']/mtu"]
+
+
 def test_a_stage_waits_for_a_script_and_is_computed_again(ports):
     holder = ports.start(
         "run",

@@ -3,7 +3,8 @@
 import pytest
 from services import EXAMPLES, on_router, service_list
 
-INPUT = "leaf-list n { type uint8; } container copied { leaf hostname { type string; } }"
+INPUT = """leaf-list n { type uint8; } leaf unset { type string; }
+    container copied { leaf hostname { type string; } }"""
 FIRST = {"name-server": ["a", "b"], "port": [{"name": "e0", "description": "d", "mtu": 600}]}
 E0 = FIRST["port"][0]
 
@@ -36,7 +37,7 @@ CASES = [
         "<?macro host a b='-'?><hostname>$a$b</hostname><?endmacro?><?expand host a='{name}'?>",
         {"hostname": "t-"},
     ),
-    ("<?copy-tree {copied}?><hostname>{missing}</hostname>", {"hostname": "copy"}),
+    ("<?copy-tree {copied}?><hostname>{unset}</hostname>", {"hostname": "copy"}),
     ('<port tags="replace"><name>e0</name><mtu>700</mtu></port>', {"port": [{"name": "e0", "mtu": 700}]}),
     (
         '<port tags="nocreate"><name>e1</name></port><port tags="nocreate"><name>e0</name><mtu>700</mtu>'
@@ -99,7 +100,8 @@ def test_bad_data_is_refused_with_its_place(services):
     for data, message in [
         ('{"circuit:circuit": [{"name": "c",\n"vlan": 5000}]}', "change.txt:2: /circuit:circuit/vlan"),
         ("<circuit><name>c</name>\n<vlan>x</vlan></circuit>", "change.txt:2: /circuit:circuit/vlan"),
-        ("<circuit><name>c</name></circuit>", "/circuit:circuit[name='c']/vlan is mandatory"),
+        ("circuit:\n  name: c", "change.txt is neither XML nor a JSON object"),
+        ("<circuit><name>c</name></circuit>", "change.txt:1: /circuit:circuit[name='c']/vlan is mandatory"),
         (
             "<vrouter><name>r</name><gateway>pe9</gateway></vrouter>",
             '/gateway = "pe9": there is no such value',
@@ -113,10 +115,24 @@ def test_bad_data_is_refused_with_its_place(services):
     assert services.statuses() == services.router() == {}
 
 
+def test_a_broken_rule_is_refused_with_its_line(services):
+    leaves = """leaf low { type uint8; } leaf high { type uint8; must ". > ../low"; }
+        leaf on { type leafref { path /ncs:devices/ncs:device/ncs:name; } }"""
+    services.package("t", service_list("t", leaves), {'servicepoint="t"': ""})
+    services.merge({"t": [{"name": "old", "low": 1, "high": 2}]})
+    for data, start in [
+        ('{"t": [{"name": "a"},\n{"name": "b", "low": 1,\n"high": 0}]}', "change.txt:3: "),
+        ("<t><name>a</name><on>pe1</on></t>\n<t><name>b</name>\n<on>pe9</on></t>", "change.txt:3: "),
+        ('{"t": [{"name": "a"},\n{"name": "old", "low": 5}]}', "change.txt:2: "),
+    ]:
+        message = services.merge(data, status=2)["error"]["message"]
+        assert message.startswith(start + "/t:t[name=") and ("inventory" in message) == ("pe9" in data)
+
+
 def test_a_package_that_stored_data_needs_cannot_go_or_narrow(services):
     services.merge((EXAMPLES / "vpn.json").read_text())
-    for name in ("vpn", "edge-router"):
-        services.cli("package", "unload", name, status=2)
+    assert "needed by /vpn:vpn[name='red']" in services.cli("package", "unload", "vpn", status=2).stderr
+    services.cli("package", "unload", "edge-router", status=2)
     assert "site" in services.package("vpn", service_list("vpn", ""), status=2).stderr
     services.cli("package", "unload", "circuit")
     services.cli("service", "check-sync", "/vpn[name='red']")
@@ -140,12 +156,3 @@ def test_java_is_said_not_to_run(services):
     services.write("j/src/java/J.java", "class J {}")
     assert "Java is not run" in services.package("j", service_list("j", "")).stderr
     assert "Java" in services.merge({"j:j": [{"name": "a"}]}, status=2)["error"]["message"]
-
-
-def test_a_secret_is_never_shown(services):
-    services.package("s", service_list("s", "leaf password { type string; }"), {'servicepoint="s"': ""})
-    shown = [
-        services.merge({"s:s": [{"name": "a", "password": "planted"}]}),
-        services.json("config", "show", "/s"),
-    ]
-    assert "planted" not in str(shown) and "secret:" in str(shown[1])

@@ -93,8 +93,8 @@ void restore_places(Node& base, const Node* data, const Column& column, const tr
   double last = 0;
   double step = 0.5;
   const auto entries = column.base->entries(list);
-  std::vector<double> bounds(entries.size() + 1,
-                             INFINITY);  // The rank of the next that no service can have moved.
+  // For each, the rank of the next that no service can have moved.
+  std::vector<double> bounds(entries.size() + 1, INFINITY);
   for (std::size_t i = entries.size(); i-- > 0;) {
     const Node* firm = column.child(*entries[i]).untouched() ? find(data, *entries[i]) : nullptr;
     bounds[i] = firm != nullptr ? firm->rank : bounds[i + 1];

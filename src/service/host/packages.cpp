@@ -3,17 +3,69 @@
 #include "base/error.hpp"
 #include "service/host/host.hpp"
 #include "service/queries.hpp"
+#include "tree/json.hpp"
 
 namespace interlock::service {
 namespace {
 
 constexpr Duration kImportTimeout = std::chrono::minutes(1);
 
-// Devices are left out: what they hold is their own affair until a change touches it.
+// Devices are left out: they meet a model's rules where a change touches them.
 void check_stored_data(const State& state) {
   tree::Node devices_alone = {.shape = state.layers.data.shape};
   if (const tree::Node* devices = state.layers.data.child("tailf-ncs:devices")) devices_alone.put(*devices);
   state.catalog->validator().check(devices_alone, tree::Cursor(state.layers.data));
+}
+
+// Devices break their own models, and have more than those define.
+bool fits_its_model(const tree::Node& node) {
+  const tree::Shape& shape = *node.shape;
+  if (&shape == &tree::unknown_shape() || !shape.config) return false;
+  try {
+    if (shape.has_value()) tree::make_leaf(shape, node.value);
+    for (std::size_t i = 0; i < shape.keys; ++i) tree::make_leaf(*shape.children[i], node.key_value(i));
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void check_tree_fits(const tree::Node& stored, const DeviceType& model, const std::string& device) {
+  const std::string source =
+      fmt::format("{} does not allow the stored configuration of {}", model.package->name, device);
+  tree::Node read = {.shape = model.mount.get()};
+  read_json(read, nullptr, to_json(stored, fits_its_model), tree::Trust::upgrade, source);
+  if (to_json(read) != to_json(read, [](const tree::Node& node) { return node.shape->config; }))
+    reject("{}: some of it would be operational data", source);
+}
+
+// What a device's old model allowed of its tree, and of what services cover there, the new one must allow.
+void check_device_trees(const State& before, const Catalog& after) {
+  const tree::Node* devices = before.layers.data.child("tailf-ncs:devices");
+  if (devices == nullptr) return;
+  for (const tree::Node* device : devices->entries((*devices->shape)["device"])) {
+    const std::string type = device->text("device-type");
+    const DeviceType* was = before.catalog->device_type(type);
+    const DeviceType* is = after.device_type(type);
+    if (was == nullptr || is == nullptr || was->package == is->package) continue;
+    const tree::Route route = device_route(before.layers.data, device->value);
+    for (const tree::Node* layer : {&before.layers.data, &before.layers.base}) {
+      if (const tree::Node* stored = find(*layer, route)) check_tree_fits(*stored, *is, device->value);
+    }
+  }
+}
+
+// Each list entry is stored under its path, which names its module.
+void check_unused(const Package& package, const Catalog& after, const Resources& resources) {
+  for (const Module& module : package.modules) {
+    const Statement* xmlns = module.top.find("namespace");
+    if (xmlns == nullptr || after.has_namespace(xmlns->argument)) continue;
+    const std::string step = fmt::format("/{}:", module.name());
+    for (const auto& [key, record] : resources) {
+      if (key.starts_with('/') && key.find(step) < key.find('['))
+        reject("the package {} is still needed by {}; delete that first", package.name, key);
+    }
+  }
 }
 
 }  // namespace
@@ -33,7 +85,12 @@ Async<> Host::store_packages(engine::Transaction& transaction, const Catalog::Pa
     changes.back().after.notes.set("package", package->to_text());
     all[name] = package;
   }
-  check_stored_data(store_.load_with(std::move(all), true));
+  const auto catalog = std::make_shared<const Catalog>(std::move(all));
+  for (const std::string& name : removed)
+    check_unused(*store_.state().catalog->packages().at(name), *catalog,
+                 server_.engine.inventory().resources());
+  check_device_trees(store_.state(), *catalog);
+  check_stored_data(store_.load_with(catalog, true));
   co_await transaction.edit("package", std::move(changes));
 }
 

@@ -38,6 +38,23 @@ std::vector<Change> changes_for(const Writes& writes, const network::Draft& view
   return changes;
 }
 
+Names devices_to_push(const Writes& writes) {
+  Names names;
+  for (const auto& [name, notes] : writes.devices) {
+    if (notes.find("config")) names.push_back(name);
+  }
+  return names;
+}
+
+// A push sends a device all that it lacks of its tree, and so these too.
+Changes unpushed_edits(const State& state, const Names& devices, const network::Draft& view) {
+  tree::Node before = state.layers.data;
+  for (const std::string& name : devices) {
+    if (const network::Record* record = view.device(name)) take_back_unpushed(before, name, *record);
+  }
+  return {before, state.layers.data, Changes::Maker::script};
+}
+
 void work_out(Outcome& outcome, const Request& request, Surroundings surroundings) {
   Work work(outcome.from, std::move(surroundings));
   try {
@@ -182,11 +199,9 @@ Async<> Stages::perform(Attempt& attempt, engine::Transaction& transaction) {
   co_await secure(attempt, transaction);
   const Writes& writes = attempt.outcome->writes;
   attempt.flight = flights_.insert(flights_.end(), Flight{&*attempt.outcome, attempt.course.tasks.back()});
+  Names changed = devices_to_push(writes);
+  attempt.unpushed = unpushed_edits(attempt.outcome->from, changed, transaction.view());
   co_await transaction.edit("service", changes_for(writes, transaction.view()));
-  Names changed;
-  for (const auto& [name, notes] : writes.devices) {
-    if (notes.find("config")) changed.push_back(name);
-  }
   co_await apply_to(transaction, std::move(changed), "push");
 }
 
@@ -227,6 +242,13 @@ void Stages::conclude(Attempt& attempt) {
   }
   course.woken.merge(woken);
   course.woken.merge(outcome.woken);
+  if (course.rehearsal) {
+    Names first_pushed = devices_to_push(outcome.writes);
+    std::erase_if(first_pushed,
+                  [&](const std::string& name) { return course.changes.devices.contains(name); });
+    attempt.unpushed = unpushed_edits(outcome.from, first_pushed, network::Draft(engine_.inventory()));
+  }
+  course.changes.add(attempt.unpushed);
   course.changes.add(outcome.changes);
   outcome.from.queue.each_change(outcome.to.queue,
                                  [&](const std::string&, std::string_view) { course.queued = true; });

@@ -78,6 +78,7 @@ class Stages {
     const Request& request;
     std::optional<Outcome> outcome;
     Store::Moment since;
+    Changes unpushed;  // What its push carries besides.
     std::optional<std::list<Flight>::iterator> flight;
   };
 

@@ -47,20 +47,19 @@ bool Store::in_use() const {
       });
 }
 
-State Store::load_with(Catalog::Packages packages, bool check) const {
+State Store::load_with(std::shared_ptr<const Catalog> catalog, bool check) const {
   std::vector<std::pair<std::string, const network::Record*>> devices;
   for (std::string& name : network::Draft(inventory_).devices(region::Region::from_pattern(".*"))) {
     const network::Record* record = inventory_.find(Subject::device, name);
     devices.emplace_back(std::move(name), record);
   }
-  return load_state(std::make_shared<const Catalog>(std::move(packages)), inventory_.resources(), devices,
-                    check);
+  return load_state(std::move(catalog), inventory_.resources(), devices, check);
 }
 
 const State& Store::state() {
   if (!state_) {
     spare_ = stored_packages(inventory_.resources(), spare_);
-    state_ = load_with(spare_, false);
+    state_ = load_with(std::make_shared<const Catalog>(spare_), false);
   }
   return *state_;
 }

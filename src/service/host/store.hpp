@@ -53,7 +53,7 @@ class Store {
   static bool is_stale(const Outcome& outcome, const Moment& since);
 
   // The stored data under other packages. Throws an `input` error if it does not fit them.
-  State load_with(Catalog::Packages packages, bool check) const;
+  State load_with(std::shared_ptr<const Catalog> catalog, bool check) const;
 
   // Takes in what a stage has committed.
   void take(const Outcome& outcome);

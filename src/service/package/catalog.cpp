@@ -19,14 +19,19 @@ auto* found_in(Map& map, const std::string& key) {
 Catalog::Catalog(Packages packages) : packages_(std::move(packages)) {
   compile_services();
   auto modules = std::make_shared<std::map<std::string, std::string, std::less<>>>();
-  for (const auto& [name, package] : packages_) {
-    if (package->device_schema) add_device_type(*package);
-    for (const Module& module : package->modules) {
+  const auto learn = [&](std::span<const Module> more) {
+    for (const Module& module : more) {
       if (const Statement* xmlns = module.top.find("namespace"))
         modules->emplace(xmlns->argument, module.name());
     }
+  };
+  learn(built_in_modules());
+  for (const auto& [name, package] : packages_) {
+    if (package->device_schema) add_device_type(*package);
+    learn(package->modules);
   }
-  for (const auto& [name, package] : packages_) add_callbacks(*package, modules);
+  modules_ = std::move(modules);
+  for (const auto& [name, package] : packages_) add_callbacks(*package);
 }
 
 void Catalog::compile_services() {
@@ -86,20 +91,39 @@ void Catalog::add_device_type(const Package& package) {
   }
 }
 
-void Catalog::add_callbacks(const Package& package, const xpath::Prefixes& modules) {
+void Catalog::add_callbacks(const Package& package) {
   for (const std::string& name : package.callbacks) callbacks_[name].python = &package;
   for (const auto& [file, text] : package.files) {
     if (!file.starts_with("templates/")) continue;
-    const auto [place, fresh] = templates_.try_emplace(Path(file).stem(), package, file, modules);
-    const Template& body = place->second;
+    const auto [place, fresh] = templates_.try_emplace(Path(file).stem(), package, file, modules_);
+    Template& body = place->second;
     if (!fresh) reject("{}: {} has the same name", package.source(file), body.source);
-    check_template(body, *this);
+    body.dead_ends = check_template(body, *this);
     if (body.callback.empty()) continue;
     if (const Template* other = std::exchange(callbacks_[body.callback].body, &body)) {
       reject("{}:{}: {} is registered for the same servicepoint and state", body.source, body.top.line,
              other->source);
     }
   }
+}
+
+std::vector<std::string> Catalog::notes_on(const Package& package) const {
+  std::vector<std::string> notes = package.notes();
+  std::set<std::string_view> missing;
+  std::set<std::string_view> faults;
+  for (const auto& [file, text] : package.files) {
+    if (!file.starts_with("templates/")) continue;
+    const Template& body = templates_.at(Path(file).stem());
+    for (const auto& [element, fault] : body.dead_ends) faults.insert(fault);
+    for (const auto& [xmlns, use] : body.namespaces) {
+      if (has_namespace(xmlns) || !missing.insert(xmlns).second) continue;
+      notes.push_back(
+          fmt::format("No package that is loaded has the namespace {} ({}:{}).", xmlns, file, use.line));
+    }
+  }
+  for (const std::string_view fault : faults)
+    notes.push_back(fmt::format("A commit that reaches this is refused: {}.", fault));
+  return notes;
 }
 
 const DeviceType* Catalog::device_type(std::string_view name) const {

@@ -25,8 +25,7 @@ struct Callback {
 // A place on the way to what data kickers monitor.
 struct Monitored {
   int passing = 0;
-  std::set<std::string>
-      kickers;  // Those that monitor something at or under it, but name no place further down.
+  std::set<std::string> kickers;  // Whose monitors name this place, and none further down.
 };
 using MonitorIndex = std::unordered_map<tree::Mark, Monitored>;
 
@@ -45,6 +44,12 @@ class Catalog {
   const tree::Summaries<MonitorIndex>& monitors() const { return monitors_; }
   const std::vector<DeviceType>& device_types() const { return types_; }
 
+  // Whether a module has it.
+  bool has_namespace(std::string_view xmlns) const { return modules_->contains(xmlns); }
+
+  // What in a package is not run, or cannot be, for people.
+  std::vector<std::string> notes_on(const Package& package) const;
+
   // Each gives null where there is none.
   const DeviceType* device_type(std::string_view name) const;
   const DeviceType* device_type(const tree::Shape& mount) const;
@@ -59,9 +64,10 @@ class Catalog {
   void compile_services();
   void mark(tree::Shape& shape, bool may_be_unit, bool in_list);
   void add_device_type(const Package& package);
-  void add_callbacks(const Package& package, const xpath::Prefixes& modules);
+  void add_callbacks(const Package& package);
 
   Packages packages_;
+  xpath::Prefixes modules_;  // Their names, by their namespaces.
   std::shared_ptr<const yang::Schema> schema_;
   std::unique_ptr<tree::Shape> root_;
   std::vector<DeviceType> types_;

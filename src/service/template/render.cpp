@@ -170,16 +170,33 @@ class Renderer {
     return tree::make_leaf(shape, text, prefixes);
   }
 
+  // One template serves several kinds of device, each of which takes the parts in its own namespaces.
+  void pass_over(const Instruction& element, const Site& site) {
+    if (template_.plain || site.device == nullptr || !names_namespace(element) ||
+        site.device->namespaces.contains(element.xmlns)) {
+      tree::reject_unknown(*site.written->shape, element.name);
+    }
+    if (!rendering_.catalog.has_namespace(element.xmlns)) stray_ = &element;
+  }
+
+  // A part in a namespace that no package has is taken for another vendor's, unless this one has no part.
+  void check_served(const Node& written, const DeviceType* device) {
+    const Instruction* const stray = std::exchange(stray_, nullptr);
+    const auto is_its_own = [&](const auto& used) { return device->namespaces.contains(used.first); };
+    if (stray == nullptr || !written.children.empty() ||
+        std::ranges::any_of(template_.namespaces, is_its_own))
+      return;
+    line_ = stray->line;
+    reject("no package that is loaded has the namespace {}, and the template has nothing for the model {}",
+           stray->xmlns, device->package->name);
+  }
+
   void element(const Instruction& element, const Site& site) {
     const Shape& parent = *site.written->shape;
     const Shape* shape = shape_of(element, parent);
-    if (shape == nullptr) {
-      // One template serves several kinds of device, each of which takes the parts in its own namespaces.
-      if (!template_.plain && site.device != nullptr && !site.device->namespaces.contains(element.xmlns))
-        return;
-      tree::reject_unknown(parent, element.name);
-    }
+    if (shape == nullptr) return pass_over(element, site);
     if (shape->is_key()) return;
+    if (template_.dead_ends.contains(&element)) reject("{}", template_.dead_ends.at(&element));
     const bool removes = (element.tag == Tag::inherited ? site.tag : element.tag) == Tag::remove;
     if (shape->kind == Shape::Kind::list && shape->keys > 0) {
       std::vector<const Instruction*> rest;
@@ -299,6 +316,7 @@ class Renderer {
     if (tag == Tag::remove) return;
 
     route_.push_back(stem);
+    if (rendering_.sighted) rendering_.sighted(route_, element.line);
     Node& node = write_child(*site.written, stem);
     if (element.placing.contains("insert")) place(element, site);
     if (fill) {
@@ -306,6 +324,7 @@ class Renderer {
       pass_tags(element, tag, site, inside);
       inside.device = shape.mount ? rendering_.catalog.device_type(shape) : site.device;
       fill(inside);
+      if (shape.mount) check_served(node, inside.device);
       if (is_passage(node) && node.children.empty()) site.written->erase(stem);
     }
     route_.pop_back();
@@ -362,6 +381,7 @@ class Renderer {
   tree::Variables variables_;
   std::map<std::string, tree::Context> saved_;
   tree::Route route_;
+  const Instruction* stray_ = nullptr;  // Was passed over in this device, and is in no loaded namespace.
   long line_ = 0;
   std::size_t turns_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "service/fastmap/edit.hpp"
 #include "service/template/template.hpp"
 #include "tree/evaluate.hpp"
+#include "tree/route.hpp"
 
 namespace interlock::service {
 
@@ -16,6 +17,7 @@ struct Rendering {
   const tree::Allocate* allocate = nullptr;
   std::set<std::string>* visited = nullptr;  // Is told of each device whose tree the template looks at.
   const tree::Node* owned = nullptr;  // What the instance wrote last time, which it may `create` again.
+  tree::Sighted sighted;
 };
 
 // Adds what the template writes to `edit`. Throws an `input` error that names the file, line and node.

@@ -212,6 +212,15 @@ class TemplateCompiler {
   xpath::Prefixes modules_;
 };
 
+void note_namespaces(const Instruction& parent, Template& of) {
+  for (const Instruction& child : parent.body) {
+    if (names_namespace(child))
+      of.namespaces.try_emplace(child.xmlns, Template::Use{child.line})
+          .first->second.names.insert(child.name);
+    note_namespaces(child, of);
+  }
+}
+
 Macros macros_of(const Package& package) {
   Macros macros;
   for (const auto& [file, text] : package.files) {
@@ -225,7 +234,7 @@ Macros macros_of(const Package& package) {
 }  // namespace
 
 Template::Template(const Package& package, const std::string& file, const xpath::Prefixes& modules)
-    : source(package.source(file)) {
+    : source(package.source(file)), beside_python(package.has_python()) {
   Markup markup = parse_markup(package.files.at(file), source);
   Macros macros = macros_of(package);
   macros.learn(markup, source);
@@ -235,6 +244,7 @@ Template::Template(const Package& package, const std::string& file, const xpath:
     reject("{}:{}: expected <config-template>", source, root == markup.children.end() ? 1 : root->line);
   }
   top = TemplateCompiler(source, modules).element(*root);
+  note_namespaces(top, *this);
   auto& attributes = root->attributes;
   servicepoint = attributes["servicepoint"];
   attributes.try_emplace("cbtype", "create");
@@ -253,12 +263,14 @@ Template::Template(std::string_view document, std::string source) : source(std::
   top = TemplateCompiler(this->source, nullptr).element(*inner);
 }
 
+bool names_namespace(const Instruction& element) {
+  return !element.xmlns.empty() && element.xmlns != "http://tail-f.com/ns/config/1.0" &&
+         element.xmlns != "http://tail-f.com/ns/ncs" &&
+         element.xmlns != "urn:ietf:params:xml:ns:netconf:base:1.0";
+}
+
 const tree::Shape* shape_of(const Instruction& element, const tree::Shape& parent) {
-  // People leave a namespace out, or let that of an enclosing element stand. So does a macro.
-  const bool unsaid = element.xmlns == "http://tail-f.com/ns/config/1.0" ||
-                      element.xmlns == "http://tail-f.com/ns/ncs" ||
-                      element.xmlns == "urn:ietf:params:xml:ns:netconf:base:1.0";
-  return parent.find(unsaid ? "" : element.xmlns, element.name);
+  return parent.find(names_namespace(element) ? std::string_view(element.xmlns) : "", element.name);
 }
 
 }  // namespace interlock::service

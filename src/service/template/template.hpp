@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "service/template/markup.hpp"
 #include "tree/shape.hpp"
@@ -55,17 +56,34 @@ struct Template {
   Template(const Package& package, const std::string& file, const xpath::Prefixes& modules);
   Template(std::string_view document, std::string source);
 
+  // Why an element can have no value, which is an error once it is reached.
+  using DeadEnds = std::map<const Instruction*, std::string>;
+
+  // How a namespace is used.
+  struct Use {
+    long line = 0;  // The first.
+    std::set<std::string> names;
+  };
+
   std::string source;
   std::string servicepoint;
   std::string callback;  // The name of what it is registered as, if anything.
   Instruction top;
+  std::map<std::string, Use, std::less<>> namespaces;  // That its elements name. None if it is plain.
+  DeadEnds dead_ends;
   bool plain = false;
+  bool beside_python = false;  // Its package has Python that may apply it.
 };
+
+// People leave a namespace out, or let that of an enclosing element stand. So does a macro.
+bool names_namespace(const Instruction& element);
 
 // The child that an element names, or null.
 const tree::Shape* shape_of(const Instruction& element, const tree::Shape& parent);
 
-// Checks the names and literal values against the service modules and each device model that they belong to.
-void check_template(const Template& checked, const Catalog& catalog);
+// Checks the names, literal values and paths against the service modules and the device models. Returns
+// the values whose paths fail only because a key has moved the context: packages that work under NSO have
+// such paths in parts that they never reach.
+Template::DeadEnds check_template(const Template& checked, const Catalog& catalog);
 
 }  // namespace interlock::service
