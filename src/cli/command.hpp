@@ -30,9 +30,11 @@ class Command {
 
   Command subcommand(const std::string& name, const std::string& summary);
 
-  // `name` is "--long", "-s,--long", or "NAME" for a positional argument.
+  // `name` is "--long", "-s,--long", or "NAME" for a positional argument. An option's may go on with the word
+  // that stands for its value, as in "--save FILE". SECONDS cannot be negative.
   Command& option(const std::string& name, Target target, const std::string& help);
   Command& required(const std::string& name, Target target, const std::string& help);
+  // Takes one of `choices`, which are in lower case, in any case.
   Command& choice(const std::string& name, std::string* target, const std::vector<std::string>& choices,
                   const std::string& help);
 

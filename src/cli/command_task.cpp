@@ -6,7 +6,7 @@ namespace interlock::cli {
 
 void CommandTask::add_options(Command& command) {
   command.option("--dry-run", &dry_run, "Show what would change, and change nothing")
-      .option("--lock-timeout", &lock_timeout, "Seconds to wait for a lock (default: 900)");
+      .option("--lock-timeout SECONDS", &lock_timeout, "Seconds to wait for a lock (default: 900)");
 }
 
 Json CommandTask::run(client::Client& client, Json fields,

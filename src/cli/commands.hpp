@@ -17,8 +17,10 @@ void add_region_commands(Command& root);
 void add_schedule_commands(Command& root);
 void add_device_commands(Command& root);
 void add_lab_commands(Command& root);
+void add_package_commands(Command& root);
 void add_service_commands(Command& root);
 void add_plan_commands(Command& root);
+void add_rule_commands(Command& root);
 void add_p4_commands(Command& root);
 void add_fabric_commands(Command& root);
 

@@ -48,14 +48,21 @@ std::string describe_deployment(const Json& task) {
 int run_fabric_task(const DeployOptions& options, const Console& console, Json fields,
                     const std::function<Json(client::OwnTask&)>& steps) {
   client::Client client = connect(console);
-  if (const auto& workspace = client.address().workspace) {
-    for (const Path& file : rollout::provide_fabric_functions(workspace->root()))
-      say("Wrote " + file.string());
-  }
+  std::vector<Path> provided;
+  if (const auto& workspace = client.address().workspace)
+    provided = rollout::provide_fabric_functions(workspace->root());
   fields["on_failure"] = options.on_failure;
   const Json task = options.task.run(
       client, fields, [&](client::OwnTask& own) { return Json::object({{"fabric", steps(own)}}); });
-  if (status_of_task(task) != kDone) return report_task(console, task);
+  const int status = status_of_task(task);
+  for (const Path& file : provided) {
+    if (status == kBadInput) {  // Which promises that nothing changed.
+      std::filesystem::remove(file);
+    } else {
+      say("Wrote " + file.string());
+    }
+  }
+  if (status != kDone) return report_task(console, task);
   console.result(task, [&] { return describe_deployment(task); });
   return kDone;
 }
@@ -84,7 +91,7 @@ void add_fabric_deployment(Command& fabric) {
   deploy.required("ROUTES", &options->routes, "A file from `fabric route`")
       .choice("--select", &options->select, {"dscp", "address"},
               "What chooses a packet's layer (default: as deployed, else dscp)")
-      .option("--prefix", &options->addresses.prefix,
+      .option("--prefix PREFIX", &options->addresses.prefix,
               "The fabric's addresses (default: as deployed, else 10.128.0.0/10)")
       .option("--subnet-length", &options->addresses.subnet_length,
               "Of each router's part of them (default: as deployed, else 24)")

@@ -19,21 +19,21 @@ struct FamilyOptions {
   std::string arrangement = "absolute";
   double oversubscription = 1;
   std::int64_t seed = 1;
-  std::optional<std::string> output;
+  std::string output = "-";
 };
 
 int write_design(fabric::Topology topology, const FamilyOptions& options, const Console& console) {
   if (options.concentration) fabric::set_concentration(topology, *options.concentration);
-  if (!options.output) {
+  if (options.output == "-") {
     print(fabric::write_listing(topology));
     return kDone;
   }
-  write_file(*options.output, fabric::write_listing(topology));
+  write_file(options.output, fabric::write_listing(topology));
   const std::size_t routers = topology.routers.size(), links = topology.links.size(),
                     endpoints = topology.endpoints();
   console.result({{"routers", routers}, {"links", links}, {"endpoints", endpoints}}, [&] {
     return fmt::format("Wrote {} routers, {} links and {} endpoints to {}\n", routers, links, endpoints,
-                       *options.output);
+                       options.output);
   });
   return kDone;
 }
@@ -44,7 +44,7 @@ void add_generators(Command generate) {
   const auto family = [&](const char* name, const char* sizes, const char* summary,
                           fabric::Topology (*make)(Options)) {
     Command command = generate.subcommand(name, summary);
-    command.option("-o,--output", &options->output, "The file to write (default: standard output)")
+    command.option("-o,--output FILE", &options->output, "The file to write (default: standard output)")
         .option("--concentration", &options->concentration,
                 "Endpoints at each router that has any (default: as is customary)")
         .example(fmt::format("interlock fabric generate {0} {1} -o {0}.json", name, sizes))
@@ -153,13 +153,13 @@ void add_fabric_design(Command& fabric) {
   fabric.subcommand("search", "List the topologies nearest a wanted size, with their cost")
       .required("--endpoints", &options->endpoints, "How many are wanted")
       .option("--radix", &options->radix, "The most ports that a router can have")
-      .option("--prices", &options->prices, prices_help)
+      .option("--prices FILE", &options->prices, prices_help)
       .example("interlock fabric search --endpoints 10000 --radix 64")
       .action(options, search_sizes);
 
   Command cost = fabric.subcommand("cost", "Price a topology's routers and cables");
   options->input.add_options(cost);
-  cost.option("--prices", &options->prices, prices_help)
+  cost.option("--prices FILE", &options->prices, prices_help)
       .example("interlock fabric cost slimfly.json --prices prices.yaml")
       .action(options, price_design);
 }

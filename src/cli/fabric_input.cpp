@@ -139,7 +139,8 @@ std::optional<fabric::Tables> tables_in(const std::string& file, const fabric::T
 formats::Inventory inventory_of(const FabricInput& input, const Console& console) {
   if (formats::is_url(input.file))
     reject("import {} into a workspace first, and then give no file", input.file);
-  return input.file.empty() ? workspace_inventory(console) : formats::read_inventory(input.file);
+  return input.file.empty() ? workspace_inventory(console)
+                            : formats::read_inventory(input.file, input.format);
 }
 
 }  // namespace
@@ -150,7 +151,9 @@ void FabricInput::add_options(Command& command) {
 }
 
 void FabricInput::add_filters(Command& command) {
-  command.option("--without", &without, "Leave out the devices that match this pattern")
+  command
+      .choice("--format", &format, formats::import_formats(), "Of FILE (default: recognised from the file)")
+      .option("--without PATTERN", &without, "Leave out the devices that match this pattern")
       .option("--skip-drained", &skip_drained, "Leave out drained devices")
       .option("--skip-failed", &skip_failed, "Leave out devices and links that are marked as failed or down");
 }

@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "cli/fabric_commands.hpp"
 #include "cli/fabric_input.hpp"
+#include "cli/output_files.hpp"
 #include "fabric/listing.hpp"
 #include "fabric/routing/layers.hpp"
 #include "fabric/routing/quality.hpp"
@@ -54,6 +55,7 @@ int route_fabric(const RoutingOptions& options, const Console& console) {
   const bool random = options.method == "random";
   if (options.rho && !random)
     reject("--rho goes with random layers; overlap-minimising ones may use every link");
+  if (options.output) check_folder_of(*options.output);
   const fabric::Topology topology = options.input.topology(console);
   const fabric::Graph graph(topology);
   const std::optional<double> rho =
@@ -125,16 +127,16 @@ void add_fabric_routing(Command& fabric) {
   route.option("--layers", &options->layers, "How many, with the one of shortest paths (default: 9)")
       .choice("--method", &options->method, {"random", "overlap"},
               "Sample links at random (the default), or minimise the overlap of paths")
-      .option("--rho", &options->rho, "The share of the links in a random layer (default: 0.6)")
+      .option("--rho SHARE", &options->rho, "The share of the links in a random layer (default: 0.6)")
       .option("--seed", &options->seed, "Chooses the links, and breaks ties")
-      .option("-o,--output", &options->output, "Write the topology and its tables to this file")
+      .option("-o,--output FILE", &options->output, "Write the topology and its tables to this file")
       .example("interlock fabric route slimfly.json --layers 9 --rho 0.6 -o routes.json")
       .action(options, route_fabric);
 
   Command sweep = fabric.subcommand("sweep", "Recommend the number of layers and rho");
   options->input.add_options(sweep);
   sweep
-      .option("--target", &options->target,
+      .option("--target SHARE", &options->target,
               "The share of router pairs that should have three disjoint paths (default: 0.97)")
       .option("--most-layers", &options->most_layers, "Try up to this many (default: 16)")
       .option("--seed", &options->seed, "As for `fabric route`")

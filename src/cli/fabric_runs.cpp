@@ -110,27 +110,29 @@ void RunChoices::add_options(Command& command) {
                  "Files from `fabric generate` or `route`, or any inventories (default: the workspace's)");
   filters.add_filters(command);
   traffic.add_options(command);
-  command.option("--transport", &transports, "ndp (the default), ndp-priority, tcp or dctcp")
-      .option("--balance", &balances,
+  command.option("--transport NAME,...", &transports, "ndp (the default), ndp-priority, tcp or dctcp")
+      .option("--balance NAME,...", &balances,
               "ecmp, spray, letflow or layers (default: layers if there are any, else spray for NDP and ecmp "
               "for TCP)")
-      .option("--layers", &layer_counts, "Make this many random layers (default: the file's layers, else 9)")
-      .option("--rho", &rhos, "The share of the links in each of them (default: 0.6)")
-      .option("--seed", &seeds, "Chooses all that is random")
-      .option("--link-speed", &link_speed, "Of every link (default: 100G)")
-      .option("--latency", &latency, "Of every link (default: 1us)")
-      .option("--mtu", &mtu, "Bytes of payload in a packet (default: 4000)")
+      .option("--layers N,...", &layer_counts,
+              "Make this many random layers (default: the file's layers, else 9)")
+      .option("--rho SHARE,...", &rhos, "The share of the links in each of them (default: 0.6)")
+      .option("--seed N,...", &seeds, "Chooses all that is random")
+      .option("--link-speed SPEED", &link_speed, "Of every link (default: 100G)")
+      .option("--latency TIME", &latency, "Of every link (default: 1us)")
+      .option("--mtu BYTES", &mtu, "Bytes of payload in a packet (default: 4000)")
       .option("--queue", &queue, "Packets at each router port (default: 35 for NDP, 100 for TCP)")
       .option("--window", &window, "Packets sent before any answer (default: 50 for NDP, 10 for TCP)")
       .option("--mark", &mark,
               "The queue from which DCTCP's packets are marked (default: a third of --queue)")
-      .option("--min-timeout", &least_timeout, "The least wait before sending again (default: 200us)")
-      .option("--flowlet-gap", &flowlet_gap, "The pause that begins a flowlet (default: 50us)")
-      .option("--fail", &failures,
-              "A,B@TIME: the links between two routers fail. A@TIME: all of one router's do")
-      .option("--fail-random", &random_failures, "COUNT@TIME: that many random links fail")
-      .option("--reroute-delay", &reroute_delay, "From a failure until routing avoids it (default: 100us)")
-      .option("--until", &until, "Stop at this simulated time");
+      .option("--min-timeout TIME", &least_timeout, "The least wait before sending again (default: 200us)")
+      .option("--flowlet-gap TIME", &flowlet_gap, "The pause that begins a flowlet (default: 50us)")
+      .option("--fail ROUTERS@TIME", &failures,
+              "With A,B the links between two routers fail, and with A all of one router's")
+      .option("--fail-random COUNT@TIME", &random_failures, "That many random links fail")
+      .option("--reroute-delay TIME", &reroute_delay,
+              "From a failure until routing avoids it (default: 100us)")
+      .option("--until TIME", &until, "Stop at this simulated time");
 }
 
 std::vector<FabricRun> RunChoices::runs(const Console& console, std::deque<LoadedFabric>& fabrics) const {

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/chart.hpp"
-#include "base/error.hpp"
 #include "base/files.hpp"
 #include "cli/fabric_commands.hpp"
 #include "cli/fabric_runs.hpp"
+#include "cli/output_files.hpp"
 #include "fabric/parallel.hpp"
 #include "fabric/routing/layers.hpp"
 #include "fabric/sim/results.hpp"
@@ -112,15 +112,10 @@ void write_curves(const Path& file, Chart chart, const std::vector<RunRecord>& r
   write_file(file, to_svg(chart));
 }
 
-// So that a long run is not lost for want of a folder.
 void prepare_outputs(const SimulationOptions& options) {
-  std::error_code error;
-  if (options.plots) std::filesystem::create_directories(*options.plots, error);
-  if (error) reject("cannot make the folder {}: {}", *options.plots, error.message());
-  for (const auto& file : {options.flows_csv, options.links_csv}) {
-    if (file && !is_directory(std::filesystem::absolute(*file).parent_path()))
-      reject("cannot write {}: its folder does not exist", *file);
-  }
+  if (options.plots) make_folder(*options.plots);
+  if (options.flows_csv) check_folder_of(*options.flows_csv);
+  if (options.links_csv) check_folder_of(*options.links_csv);
 }
 
 std::string describe_simulations(const Json& runs) {
@@ -174,10 +169,11 @@ void add_fabric_simulation(Command& fabric) {
   Command simulate = fabric.subcommand("simulate", "Simulate a workload packet by packet");
   options->choices.add_options(simulate);
   simulate
-      .option("--warm-up", &options->warm_up, "Leave flows that start before this time out of the figures")
-      .option("--flows-csv", &options->flows_csv, "Write each flow's outcome to this file")
-      .option("--links-csv", &options->links_csv, "Write each link's load to this file")
-      .option("--plots", &options->plots, "Write SVG plots into this folder")
+      .option("--warm-up TIME", &options->warm_up,
+              "Leave flows that start before this time out of the figures")
+      .option("--flows-csv FILE", &options->flows_csv, "Write each flow's outcome to this file")
+      .option("--links-csv FILE", &options->links_csv, "Write each link's load to this file")
+      .option("--plots DIR", &options->plots, "Write SVG plots into this folder")
       .example("interlock fabric simulate fattree.json --traffic flows.cm --transport ndp --balance spray")
       .example(
           "interlock fabric simulate slimfly.json --workload stencil --balance ecmp,letflow,layers --seed "

@@ -22,13 +22,13 @@ fabric::Pattern pattern_of(const FabricTraffic& options) {
 }  // namespace
 
 void FabricTraffic::add_options(Command& command) {
-  command.option("--traffic", &matrix, "Flows from a connection matrix in htsim's format")
+  command.option("--traffic FILE", &matrix, "Flows from a connection matrix in htsim's format")
       .choice("--workload", &pattern, fabric::pattern_names(), "Flows in this pattern")
-      .option("--size", &size, "Of each flow, or of all that an all-reduce sums (default: 2MB)")
-      .option("--sizes", &sizes, "Draw sizes from this cumulative distribution")
+      .option("--size BYTES", &size, "Of each flow, or of all that an all-reduce sums (default: 2MB)")
+      .option("--sizes FILE", &sizes, "Draw sizes from this cumulative distribution")
       .option("--rate", &rate,
               "Flows a second from each sender, with Poisson arrivals (default: all start at once)")
-      .option("--duration", &duration, "With --rate: how long flows arrive")
+      .option("--duration TIME", &duration, "With --rate: how long flows arrive")
       .option("--offset", &offset, "Of off-diagonal (default: 1), or of a stencil's rows (default: 42)")
       .option("--group", &group, "Split the endpoints into incasts or collectives of this many")
       .option("--remap", &remap, "Place the workload's endpoints at random");

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "cli/commands.hpp"
+#include "cli/output_files.hpp"
 #include "cli/task_text.hpp"
 #include "formats/export.hpp"
 #include "formats/files.hpp"
@@ -36,13 +37,13 @@ int show_history(const std::string& device, const Console& console) {
 struct ExportOptions {
   DeviceChoice devices;
   std::string format;
-  std::optional<std::string> output;
+  std::string output = "-";
   bool links = false;
 };
 
 std::string export_format(const ExportOptions& options) {
   if (!options.format.empty()) return options.format;
-  const std::string extension = formats::extension_of(options.output.value_or(""));
+  const std::string extension = formats::extension_of(options.output);
   if (extension == ".yml" || extension == ".yaml")
     reject("YAML could be for either tool; give --format ansible or nornir");
   return extension == ".csv" || options.links ? "csv" : "json";
@@ -65,20 +66,19 @@ std::map<std::string, std::string> exported_files(const ExportOptions& options, 
 
 int export_devices(const ExportOptions& options, const Console& console) {
   const std::string format = export_format(options);
-  if (format == "nornir" && !options.output)
-    reject("a Nornir inventory is three files; name a folder with -o");
+  const bool is_printed = options.output == "-";
+  if (format == "nornir" && is_printed) reject("a Nornir inventory is three files; name a folder with -o");
   const std::map<std::string, std::string> files = exported_files(options, console);
-  if (!options.output) {
+  if (is_printed) {
     const std::string& text = files.at("");
     print(console.json && format != "json" ? to_text({{"format", format}, {"content", text}}) + "\n" : text);
     return kDone;
   }
   std::vector<std::string> written;
-  std::error_code ignored;  // Writing reports it.
-  if (format == "nornir") std::filesystem::create_directories(*options.output, ignored);
-  for (const auto& [name, content] : files) {
-    write_file(written.emplace_back(name.empty() ? Path(*options.output) : Path(*options.output) / name),
-               content);
+  if (format == "nornir") {
+    for (const auto& [name, content] : files) written.push_back(write_into(options.output, name, content));
+  } else {
+    write_file(written.emplace_back(options.output), files.at(""));
   }
   console.result({{"format", format}, {"files", written}},
                  [&] { return fmt::format("Wrote {}.\n", fmt::join(written, ", ")); });
@@ -124,7 +124,7 @@ void add_inventory_commands(Command& root) {
   command
       .choice("--format", &options->format, {"ansible", "csv", "json", "nornir"},
               "By default, csv for a .csv file and else json")
-      .option("-o,--output", &options->output,
+      .option("-o,--output PATH", &options->output,
               "The file, or for Nornir the folder (default: standard output)")
       .option("--links", &options->links, "With csv: write the links, not the devices")
       .example("interlock inventory export --format ansible -o inventory.yml")

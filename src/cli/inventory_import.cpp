@@ -6,6 +6,7 @@
 #include "base/plain_text.hpp"
 #include "cli/inventory_commands.hpp"
 #include "cli/task_watcher.hpp"
+#include "cli/token_file.hpp"
 #include "formats/read.hpp"
 #include "importer/request.hpp"
 
@@ -28,7 +29,7 @@ struct ImportOptions {
 };
 
 std::string netbox_token(const ImportOptions& options) {
-  if (options.token_file) return std::string(trimmed(read_file(*options.token_file, 4096)));
+  if (options.token_file) return read_token_file(*options.token_file);
   const char* const token = std::getenv("NETBOX_TOKEN");
   return std::string(trimmed(token == nullptr ? "" : token));
 }
@@ -125,21 +126,23 @@ void add_import_command(Command& inventory) {
   inventory
       .subcommand("import", "Add and update devices and links from another tool's inventory, as one task")
       .required("PATH", &options->location, "A file, a folder, or the URL of a NetBox")
-      .choice("--format", &options->format, formats::import_formats(), "By default, recognised from the path")
+      .choice("--format", &options->format, formats::import_formats(),
+              "Of PATH (default: recognised from the files)")
       .option("--dry-run", &options->dry_run, "Show each change, and make none")
       .option("--prune", &options->prune, "Remove the devices that this source no longer lists")
       .option("--overwrite", &options->overwrite, "Replace values that tasks have changed")
       .option("--trust-references", &options->trust_references,
               "Follow secret references in NetBox, or in files outside the workspace")
-      .option("--source", &options->source,
+      .option("--source NAME", &options->source,
               "The name by which later imports know this source (default: its path)")
-      .option("--token-file", &options->token_file,
+      .option("--netbox-token-file FILE", &options->token_file,
               "A file that holds the NetBox token (default: $NETBOX_TOKEN)")
-      .option("--lock-timeout", &options->lock_timeout, "Seconds to wait for a lock (default: 900)")
+      .option("--lock-timeout SECONDS", &options->lock_timeout, "Seconds to wait for a lock (default: 900)")
       .example("interlock inventory import lab.clab.yml")
       .example("interlock inventory import --dry-run --prune ../ansible/inventory")
       .example(
-          "interlock inventory import --token-file ~/.netbox 'https://netbox.example.com/?status=active'")
+          "interlock inventory import --netbox-token-file ~/.netbox "
+          "'https://netbox.example.com/?status=active'")
       .action(options, import_inventory);
 }
 

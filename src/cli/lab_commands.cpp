@@ -95,9 +95,11 @@ void add_lab_commands(Command& root) {
   lab.subcommand("up", "Start the lab, and point the inventory's devices at it")
       .option("PATTERN", &up->pattern, "The devices to start (default: all)")
       .option("--bare", &up->lab.bare, "Wire the devices, but configure no addresses and no BGP")
-      .option("--daemon", &up->lab.daemons, "Another FRR daemon for routers to run, such as isisd or bfdd")
+      .option("--daemon NAME", &up->lab.daemons,
+              "Another FRR daemon for routers to run, such as isisd or bfdd")
       .option("--p4", &up->lab.p4, "Run each router's p4_program on a switch in line on its ports to hosts")
-      .option("--timeout", &up->timeout, "Seconds to wait for the devices and their routes (default: 300)")
+      .option("--timeout SECONDS", &up->timeout,
+              "Seconds to wait for the devices and their routes (default: 300)")
       .example("interlock lab up 'router.*' --bare")
       .action(up, lab_up);
 

@@ -107,12 +107,12 @@ void add_lab_traffic_command(Command& lab) {
   lab.subcommand("traffic", "Send UDP across the lab, and measure its rate and loss over time")
       .option("DEVICES", &options->ends,
               "Senders and receivers, in pairs (default: each host to a distant one)")
-      .option("--seconds", &options->seconds, "How long to send (default: 10)")
+      .option("--seconds SECONDS", &options->seconds, "How long to send (default: 10)")
       .option("--rate", &options->rate, "Packets a second for each pair (default: 200)")
       .option("--flows", &options->flows, "Source ports for each pair, for ECMP to spread (default: 16)")
-      .option("--size", &options->size, "Bytes of payload (default: 200)")
-      .option("--interval", &options->interval, "Seconds to a row of the report (default: 1)")
-      .option("--watch", &options->watched, "Also count the packets that this router forwards")
+      .option("--size BYTES", &options->size, "Bytes of payload (default: 200)")
+      .option("--interval SECONDS", &options->interval, "Seconds to a row of the report (default: 1)")
+      .option("--watch DEVICE", &options->watched, "Also count the packets that this router forwards")
       .example("interlock lab traffic host1 host9 --seconds 30 --watch agg1")
       .action(options, lab_traffic);
 }

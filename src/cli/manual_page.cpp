@@ -10,10 +10,11 @@ constexpr std::string_view kManualEnd = R"(.SH EXIT STATUS
 Done, or the answer is yes.
 .IP 1
 The answer is no: a task was aborted or rolled back, there is no plan, a test failed, or drift was found.
+Also, the server could not be reached.
 .IP 2
 Bad usage or input. Nothing changed.
 .IP 3
-Refused by a rule, a conflict or a lock wait that timed out. Nothing changed.
+Refused by a rule, a conflict, the want of a token or role, or a lock wait that timed out. Nothing changed.
 .IP 4
 A task is held, and needs a person.
 .SH FILES
@@ -46,14 +47,18 @@ std::string roff_options(const Outline& command) {
   return text;
 }
 
+std::string roff_examples(const Outline& command) {
+  std::string text;
+  for (const std::string& example : command.examples) text += ".PP\n.EX\n" + roff_line(example) + ".EE\n";
+  return text;
+}
+
 std::string roff_commands(const Outline& parent, const std::string& path) {
   std::string text;
   for (const Outline& command : parent.commands) {
     const std::string own = path + " " + command.name;
     text += ".SS\n" + roff_line(own + " " + command.usage) + roff_line(command.summary + ".") +
-            roff_options(command);
-    for (const std::string& example : command.examples) text += ".PP\n.EX\n" + roff_line(example) + ".EE\n";
-    text += roff_commands(command, own);
+            roff_options(command) + roff_examples(command) + roff_commands(command, own);
   }
   return text;
 }
@@ -66,8 +71,8 @@ std::string manual_page(const Outline& root, std::string_view version) {
       "transactions\n"
       ".SH SYNOPSIS\n.B interlock\n{}.SH DESCRIPTION\n{}"
       "Results go to standard output, and messages to standard error. Every command takes these options:\n"
-      "{}.SH COMMANDS\n{}{}",
-      version, roff_line(root.usage), roff_line(root.summary), roff_options(root),
+      "{}.SH EXAMPLES\n{}.SH COMMANDS\n{}{}",
+      version, roff_line(root.usage), roff_line(root.summary), roff_options(root), roff_examples(root),
       roff_commands(root, root.name), kManualEnd);
 }
 

@@ -15,7 +15,7 @@ struct Outline {
     std::vector<std::string> choices;
 
     bool positional() const { return !names.front().starts_with('-'); }
-    std::string label() const;  // Such as "-o,--output TEXT".
+    std::string label() const;  // Such as "-o,--output FILE".
   };
 
   std::string name;
@@ -32,8 +32,11 @@ std::string help_text(const Outline& command);
 // The commands below it, as a list for people.
 std::string command_names(const Outline& command);
 
-// Says that a command takes no such word, and what may have been meant.
-std::string describe_unknown(const Outline& command, const std::string& word);
+// Says that a command takes no such word, and what may have been meant. Those of `root` are its options too.
+std::string describe_unknown(const Outline& root, const Outline& command, const std::string& word);
+
+// Whether an option is --dry-run misspelt, or what another tool calls it.
+bool means_dry_run(std::string_view word);
 
 // The page interlock(1), in roff.
 std::string manual_page(const Outline& root, std::string_view version);

@@ -34,7 +34,7 @@ int check_p4(const P4Options& options, const Console& console) {
     if (!console.json || error.kind() != Error::Kind::input) throw;
     const auto [file, line, column, message] = p4::diagnostic_in(error.what());
     const Json diagnostic = {{"file", file}, {"line", line}, {"column", column}, {"message", message}};
-    say(error.what());
+    say(fmt::format("interlock: {}", error.what()));
     console.result({{"valid", false},
                     {"diagnostics", Json::array({diagnostic})},
                     {"error", {{"kind", "input"}, {"message", error.what()}}}},
@@ -125,24 +125,24 @@ int run_p4_switch(const P4Options& options, const Console& console) {
 }
 
 Command& with_preprocessor(Command& command, P4Options& options) {
-  return command.option("-I,--include", &options.include_folders, "Look for included files here first")
-      .option("-D,--define", &options.definitions, "Define a macro: NAME or NAME=VALUE");
+  return command.option("-I,--include DIR", &options.include_folders, "Look for included files here first")
+      .option("-D,--define MACRO", &options.definitions, "Define a macro: NAME or NAME=VALUE");
 }
 
 Command& with_question(Command& command, P4Options& options) {
   p4::Question& question = options.question;
   return with_preprocessor(command, options)
-      .option("--target", &question.target, "paper (the default), paper-words, dpdk, or a YAML file")
-      .option("--part", &question.part, "Cost one stage, such as parser or ingress")
-      .option("--traffic", &question.traffic, "A YAML profile of probabilities, or a pcap file to run")
-      .option("--entries", &question.entries, "Table entries for running the pcap file")
+      .option("--target TARGET", &question.target, "paper (the default), paper-words, dpdk, or a YAML file")
+      .option("--part STAGE", &question.part, "Cost one stage, such as parser or ingress")
+      .option("--traffic FILE", &question.traffic, "A YAML profile of probabilities, or a pcap file to run")
+      .option("--entries FILE", &question.entries, "Table entries for running the pcap file")
       .option("--port", &question.port, "The port on which its packets arrive (default: 0)")
-      .option("--cache-miss", &question.cache_miss, "The probability that an access misses the cache")
-      .option("--line-rate", &question.line_rate, "Judge against this rate, such as 10G")
-      .option("--frame-size", &question.frame_bytes,
+      .option("--cache-miss SHARE", &question.cache_miss, "The probability that an access misses the cache")
+      .option("--line-rate SPEED", &question.line_rate, "Judge against this rate, such as 10G")
+      .option("--frame-size BYTES", &question.frame_bytes,
               "Bytes to a frame at that rate (default: the traffic's, else 64)")
-      .option("--clock", &question.clock, "In place of the target's clock, such as 3GHz")
-      .option("--budget", &question.budget, "Judge against this many cycles")
+      .option("--clock FREQUENCY", &question.clock, "In place of the target's clock, such as 3GHz")
+      .option("--budget CYCLES", &question.budget, "Judge against this many cycles")
       .choice("--by", &question.judge, {"worst", "mean"},
               "What is judged (default: mean with --traffic, else worst)");
 }
@@ -160,10 +160,10 @@ void add_p4_commands(Command& root) {
   with_question(p4.subcommand("cost", "Tell what a packet costs, and whether the program holds line rate")
                     .required("FILE", &options->file, "The program"),
                 *options)
-      .option("--vary", &options->question.vary,
+      .option("--vary PARAMETER", &options->question.vary,
               "For crossings and the plot: cache_miss (the default), a constant, or 'BRANCH -> ARM'")
-      .option("--plot", &options->plot, "Draw the average against that parameter in this SVG file")
-      .option("--formula", &options->formula, "Write the whole symbolic formula to this file")
+      .option("--plot FILE", &options->plot, "Draw the average against that parameter in this SVG file")
+      .option("--formula FILE", &options->formula, "Write the whole symbolic formula to this file")
       .option("--path", &options->detail.path, "Show the whole worst path")
       .option("--tables", &options->detail.tables, "Show all tables")
       .option("--assumptions", &options->detail.assumptions, "Show all assumed probabilities")
@@ -173,7 +173,7 @@ void add_p4_commands(Command& root) {
                     .required("OLD", &options->other_file, "The program as it was")
                     .required("NEW", &options->file, "The program as it is"),
                 *options)
-      .example("interlock p4 diff old.p4 new.p4 --line-rate 10G")
+      .example("interlock p4 diff wire.p4 filter.p4 --line-rate 10G")
       .action(options, diff_p4);
   with_preprocessor(p4.subcommand("test", "Run an STF test on the interpreter")
                         .required("FILE", &options->file, "The program")
@@ -185,13 +185,13 @@ void add_p4_commands(Command& root) {
       p4.subcommand("switch", "Run the interpreter as a switch on network interfaces, until interrupted")
           .option("FILE", &options->file, "The first program; with none, it drops all packets"),
       *options)
-      .option("--entries", &options->question.entries, "Its table entries")
-      .option("--port", &options->wiring.ports, "NUMBER=INTERFACE: a port of the switch")
-      .option("--inline", &options->wiring.inline_interfaces,
+      .option("--entries FILE", &options->question.entries, "Its table entries")
+      .option("--port N=INTERFACE", &options->wiring.ports, "A port of the switch; may be repeated")
+      .option("--inline INTERFACE", &options->wiring.inline_interfaces,
               "Stand between this interface and the host, as ports 0 and 1, then 2 and 3...")
-      .option("--socket", &options->wiring.socket,
+      .option("--socket PATH", &options->wiring.socket,
               "Take upgrades on this Unix socket, which a device's p4_socket names")
-      .example("interlock p4 switch router.p4 --entries routes.stf --port 1=eth1 --port 2=eth2")
+      .example("interlock p4 switch router.p4 --entries router.stf --port 1=eth1 --port 2=eth2")
       .action(options, run_p4_switch);
 }
 

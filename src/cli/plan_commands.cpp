@@ -3,7 +3,7 @@
 
 #include "base/error.hpp"
 #include "cli/commands.hpp"
-#include "cli/plan_rules.hpp"
+#include "cli/output_files.hpp"
 #include "cli/server_access.hpp"
 #include "cli/task_watcher.hpp"
 #include "planner/pddl.hpp"
@@ -37,6 +37,7 @@ void check_plan_options(const PlanOptions& options) {
     reject("--replans must be from 0 to 1000");
   if (options.rounds && *options.rounds < 1) reject("--rounds must be at least 1");
   if (options.save && !options.dry_run) reject("--save goes with --dry-run");
+  if (options.save) check_folder_of(*options.save);
   if (options.expect && options.dry_run) reject("--expect does not go with --dry-run");
 }
 
@@ -61,7 +62,7 @@ int print_plan(const PlanOptions& options, const Console& console, const sfp::Mo
   } else if (solved) {
     print(to_graphviz(model, plan));
   } else {
-    say(printable(to_text(model, plan)));
+    say(to_text(model, plan));
   }
   return solved ? kDone : kNo;
 }
@@ -84,12 +85,8 @@ int check_task(const PlanOptions& options, const Console& console) {
 int export_task(const PlanOptions& options, const Console& console) {
   return with_model(options, console, [&](const sfp::Model& model) {
     const planner::Pddl pddl = planner::to_pddl(model);
-    const std::string domain = Path(options.folder) / "domain.pddl";
-    const std::string problem = Path(options.folder) / "problem.pddl";
-    std::error_code reported_by_the_write;
-    std::filesystem::create_directories(options.folder, reported_by_the_write);
-    write_file(domain, pddl.domain);
-    write_file(problem, pddl.problem);
+    const std::string domain = write_into(options.folder, "domain.pddl", pddl.domain);
+    const std::string problem = write_into(options.folder, "problem.pddl", pddl.problem);
     console.result({{"domain", domain}, {"problem", problem}},
                    [&] { return fmt::format("Wrote {} and {}.\n", domain, problem); });
     return kDone;
@@ -141,7 +138,7 @@ workflow::Request request_of(const PlanOptions& options, const Console& console)
                     [address = address_of(console)](std::int64_t task) {
                       return std::make_shared<TaskWatcher>(address, task);
                     }};
-  request.say = [](std::string_view line) { say(printable(line)); };
+  request.say = say;
   return request;
 }
 
@@ -169,7 +166,7 @@ std::string outcome_text(const workflow::Outcome& outcome) {
 
 int outcome_status(const workflow::Outcome& outcome) {
   if (!outcome.failure) return kDone;
-  say(printable(fmt::format("interlock: {}", outcome.failure->what())));
+  say(fmt::format("interlock: {}", outcome.failure->what()));
   return exit_status(outcome.failure->kind());
 }
 
@@ -225,13 +222,14 @@ Command on_task(Command command, PlanOptions& options) {
 
 Command solving(Command command, PlanOptions& options) {
   return on_task(command, options)
-      .option("--time-limit", &options.solving.time_limit, "Seconds to search for (default: 60)");
+      .option("--time-limit SECONDS", &options.solving.time_limit, "Seconds to search for (default: 60)");
 }
 
 Command running(Command command, PlanOptions& options) {
   return solving(command, options)
       .option("--replans", &options.replans, "How often to plan again after a failure (default: 3)")
-      .option("--lock-timeout", &options.lock_timeout, "Seconds to wait for a lock or a rule (default: 900)");
+      .option("--lock-timeout SECONDS", &options.lock_timeout,
+              "Seconds to wait for a lock or a rule (default: 900)");
 }
 
 }  // namespace
@@ -244,29 +242,28 @@ void add_plan_commands(Command& root) {
       .option("--recover", &options->solving.recover, recover)
       .choice("--format", &options->format, {"text", "json", "dot"}, "Text in waves, JSON or Graphviz")
       .example("interlock plan solve examples/plans/switch.sfp")
-      .example("interlock plan solve --format dot task.sfp | dot -Tsvg > workflow.svg")
+      .example("interlock plan solve --format dot examples/plans/switch.sfp | dot -Tsvg > workflow.svg")
       .action(options, solve_task);
   on_task(plan.subcommand("check", "Look for errors in a task, with no workspace and no search"), *options)
       .example("interlock plan check examples/plans/upgrade.sfp")
       .action(options, check_task);
   on_task(plan.subcommand("export", "Write the task as PDDL, for other planners"), *options)
-      .required("-o,--output", &options->folder, "The folder for domain.pddl and problem.pddl")
-      .example("interlock plan export task.sfp -o pddl")
+      .required("-o,--output DIR", &options->folder, "The folder for domain.pddl and problem.pddl")
+      .example("interlock plan export examples/plans/switch.sfp -o pddl")
       .action(options, export_task);
   running(plan.subcommand("apply", "Observe the network, plan, and run the workflow as tasks"), *options)
       .option("--dry-run", &options->dry_run, "Print the workflow, and run nothing")
-      .option("--save", &options->save, "With --dry-run: save it to this file")
-      .option("--expect", &options->expect, "Refuse to run anything but this saved workflow")
+      .option("--save FILE", &options->save, "With --dry-run: save it to this file")
+      .option("--expect FILE", &options->expect, "Refuse to run anything but this saved workflow")
       .option("--recover", &options->solving.recover, recover)
       .example("interlock plan apply --dry-run --save plan.json upgrade.sfp")
       .example("interlock plan apply --expect plan.json upgrade.sfp")
       .action(options, apply_task);
   running(plan.subcommand("watch", "Apply the task again and again, to correct drift"), *options)
-      .option("--interval", &options->interval, "Seconds between rounds (default: 60)")
+      .option("--interval SECONDS", &options->interval, "Seconds between rounds (default: 60)")
       .option("--rounds", &options->rounds, "Stop after this many (default: at Ctrl-C)")
       .example("interlock plan watch --interval 300 services.sfp")
       .action(options, watch_task);
-  add_rule_commands(root);
 }
 
 }  // namespace interlock::cli

@@ -2,12 +2,18 @@
 
 #include "cli/program.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "base/error.hpp"
+#include "base/plain_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/outline.hpp"
 
@@ -23,27 +29,69 @@ std::string without_mark(std::string word) {
   return word;
 }
 
-CLI::Option* bind_option(CLI::App& app, const std::string& name, Command::Target target,
+// The last name in a declaration such as "-o,--output FILE".
+std::string name_in(const std::string& declared) {
+  const std::string names = declared.substr(0, declared.find(' '));
+  return names.substr(names.rfind(',') + 1);
+}
+
+template <typename T>
+T value_of(const std::string& declared, const std::string& word) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    return word;
+  } else {
+    const bool is_time = declared.ends_with("SECONDS");
+    const char* const last = word.data() + word.size();
+    T number{};
+    const auto [end, error] = std::from_chars(word.data(), last, number);
+    if (error == std::errc() && end == last && std::isfinite(number) && !(is_time && number < 0))
+      return number;
+    const char* const kind = is_time                 ? "number of seconds"
+                             : std::is_integral_v<T> ? "whole number"
+                                                     : "number";
+    throw CLI::ValidationError(fmt::format("{} must be a {}, not \"{}\"", name_in(declared), kind, word));
+  }
+}
+
+// `take` gets each word that is given. `usual` stands for the value, unless the declaration has a word for
+// it.
+CLI::Option* bind_words(CLI::App& app, const std::string& declared, const std::string& usual,
+                        const std::string& help, std::function<void(const std::string&)> take) {
+  const CLI::callback_t take_all = [take = std::move(take)](const CLI::results_t& words) {
+    for (const std::string& word : words) take(without_mark(word));
+    return true;
+  };
+  const std::size_t space = declared.find(' ');
+  return app.add_option(declared.substr(0, space), take_all, help)
+      ->type_name(space == std::string::npos ? usual : declared.substr(space + 1));
+}
+
+template <typename T, typename Target>
+CLI::Option* bind_value(CLI::App& app, const std::string& declared, Target* target, const std::string& help) {
+  const char* const usual = std::is_integral_v<T> ? "N" : std::is_floating_point_v<T> ? "NUMBER" : "TEXT";
+  return bind_words(app, declared, usual, help,
+                    [declared, target](const std::string& word) { *target = value_of<T>(declared, word); });
+}
+
+CLI::Option* bind_option(CLI::App& app, const std::string& declared, Command::Target target,
                          const std::string& help) {
   const auto bind = [&]<typename T>(T* value) {
     if constexpr (std::is_same_v<T, bool>) {
-      return app.add_flag(name, *value, help);
+      return app.add_flag(declared, *value, help);
     } else if constexpr (requires { value->has_value(); }) {
-      using Inner = typename T::value_type;
-      return app.add_option_function<Inner>(name, [value](const Inner& given) { *value = given; }, help);
+      return bind_value<typename T::value_type>(app, declared, value, help);
     } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-      const auto take = [value](const CLI::results_t& given) { return *value = given, true; };
-      const bool positional = !name.starts_with('-');
-      return app.add_option(name, CLI::callback_t(take), help)
-          ->type_name("TEXT")
+      const bool positional = !declared.starts_with('-');
+      return bind_words(app, declared, "TEXT", help,
+                        [value](const std::string& word) { value->push_back(word); })
           ->expected(1, positional ? -1 : 1)
           ->allow_extra_args(positional)
           ->take_all();
     } else {
-      return app.add_option(name, *value, help);
+      return bind_value<T>(app, declared, value, help);
     }
   };
-  return std::visit(bind, target)->transform(without_mark);
+  return std::visit(bind, target);
 }
 
 int report_failure(const Console& console, Error::Kind kind, const std::string& message) {
@@ -60,12 +108,8 @@ Outline::Option outline_of(const CLI::Option& option) {
   for (const std::string& name : option.get_lnames()) own.names.push_back("--" + name);
   if (own.names.empty()) own.names = {option.get_name(true)};
   if (option.get_items_expected_max() == 0) return own;
-  const std::string type = option.get_type_name();  // Such as "INT" or "TEXT:{hold,rollback}".
-  own.value = type == "INT" ? "N" : type == "FLOAT" ? "NUMBER" : "TEXT";
-  if (const std::size_t list = type.find('{'); list != std::string::npos) {
-    own.choices = CLI::detail::split(type.substr(list + 1, type.size() - list - 2), ',');
-    own.value = fmt::to_string(fmt::join(own.choices, "|"));
-  }
+  own.value = option.get_type_name();
+  if (own.value.find('|') != std::string::npos) own.choices = CLI::detail::split(own.value, '|');
   return own;
 }
 
@@ -103,16 +147,29 @@ Outline reached_command(const CLI::App& root) {
 // CLI11 reports a misspelt command as a missing one, and a missing one without the choices.
 std::string usage_fault(const CLI::App& root, const CLI::ParseError& error) {
   const Outline command = reached_command(root);
-  const std::vector<std::string> unknown = root.remaining(true);
+  std::vector<std::string> unknown = root.remaining(true);
+  std::erase(unknown, "--");
   std::string fault = error.what();
   if (!unknown.empty()) {
-    fault = describe_unknown(command, without_mark(unknown.front()));
+    fault = describe_unknown(outline_of(root), command, without_mark(unknown.front()));
   } else if (!command.commands.empty() && error.get_name() == "RequiredError") {
     fault = "a command must follow: " + command_names(command);
-  } else if (constexpr std::string_view kLead = "Could not convert: "; fault.starts_with(kLead)) {
-    fault = fault.substr(kLead.size()) + " is not a value of the right kind";
+  } else if (error.get_name() == "ArgumentMismatch" && fault.find(':') != std::string::npos) {
+    fault = fault.substr(0, fault.find(':')) +
+            (fault.ends_with("missing") ? " needs a value" : " is given twice");
   }
   return fmt::format("{}; see `{} --help`", fault, command.name);
+}
+
+// Elsewhere, as in `publish --version 3`, it must not pass for the command's success.
+int show_version(const CLI::App& root, const Console& console) {
+  if (!root.get_subcommands().empty()) {
+    return report_failure(
+        console, Error::Kind::input,
+        fmt::format("unknown option --version; see `{} --help`", reached_command(root).name));
+  }
+  console.result({{"version", INTERLOCK_VERSION}}, [] { return "interlock " INTERLOCK_VERSION "\n"; });
+  return kDone;
 }
 
 void add_help_commands(Command& root, const CLI::App& app) {
@@ -135,26 +192,55 @@ void add_help_commands(Command& root, const CLI::App& app) {
       });
 }
 
-// The words after `run FILE` are the script's, from "--" or from the first option that is not Interlock's
-// own.
+// How many words the option of that name takes up, in a command or one above it. None if there is none.
+std::size_t option_length(const CLI::App* command, const std::string& word) {
+  const std::size_t equals = word.find('=');
+  for (; command != nullptr && word.starts_with('-'); command = command->get_parent()) {
+    const CLI::Option* const option = command->get_option_no_throw(word.substr(0, equals));
+    if (option != nullptr && option != command->get_version_ptr())
+      return equals == std::string::npos && option->get_items_expected_max() > 0 ? 2 : 1;
+  }
+  return 0;
+}
+
+// `run FILE` and `exec PATTERN` pass on the words that follow, even those like options. Interlock's own
+// options count wherever they stand, up to a "--". This puts all that is passed on behind one.
+std::vector<std::string> with_passed_words_last(const CLI::App& root, const std::vector<std::string>& words) {
+  const CLI::App* command = &root;
+  bool has_subject = false;
+  std::vector<std::string> own;
+  std::vector<std::string> passed;
+  auto word = words.begin();
+  for (; word != words.end() && *word != "--"; ++word) {
+    if (const std::size_t length = option_length(command, *word); length > 0) {
+      own.push_back(*word);
+      if (length == 1) continue;
+      if (++word == words.end()) return own;
+      own.push_back(*word);
+    } else if (word->starts_with('-')) {
+      // A script that ignores a misspelt --dry-run would change the network.
+      const bool passes =
+          command->get_name() == "run" ? has_subject && !means_dry_run(*word) : !passed.empty();
+      (passes ? passed : own).push_back(*word);
+    } else if (command == &root) {
+      if (*word != "run" && *word != "exec") return words;
+      command = root.get_subcommand(own.emplace_back(*word));
+    } else {
+      (std::exchange(has_subject, true) ? passed : own).push_back(*word);
+    }
+  }
+  if (word != words.end()) passed.insert(passed.end(), word + 1, words.end());
+  if (!passed.empty()) own.emplace_back("--");
+  own.insert(own.end(), passed.begin(), passed.end());
+  return own;
+}
+
 void parse_words(CLI::App& app, std::vector<std::string> words) {
   for (std::string& word : words) {
     if (word.starts_with('[') && word.ends_with(']')) word += kWholeWord;
   }
-  try {
-    app.parse(std::vector(words.rbegin(), words.rend()));
-  } catch (const CLI::ExtrasError&) {
-    CLI::App* const run = app.get_subcommand("run");
-    if (run->count("FILE") == 0) throw;
-    const auto file = std::ranges::find(words, run->get_option("FILE")->results().front());
-    const auto unknown = std::ranges::find(words, app.remaining(true).front());
-    const auto split = std::min(unknown, std::find(file, words.end(), "--"));
-    if (split < file || split == words.end()) throw;
-    app.parse(std::vector(std::make_reverse_iterator(split), words.rend()));
-    run->get_option("ARG")
-        ->add_result(std::vector(split + (*split == "--" ? 1 : 0), words.end()))
-        ->run_callback();
-  }
+  words = with_passed_words_last(app, words);
+  app.parse(std::vector(words.rbegin(), words.rend()));
 }
 
 }  // namespace
@@ -176,7 +262,13 @@ Command& Command::required(const std::string& name, Target target, const std::st
 
 Command& Command::choice(const std::string& name, std::string* target,
                          const std::vector<std::string>& choices, const std::string& help) {
-  bind_option(*app_, name, target, help)->check(CLI::IsMember(choices));
+  const auto take = [name, target, choices](const std::string& word) {
+    *target = lower_case(word);
+    if (std::ranges::count(choices, *target) > 0) return;
+    throw CLI::ValidationError(
+        fmt::format("{} must be one of {}, not \"{}\"", name, fmt::join(choices, ", "), word));
+  };
+  bind_words(*app_, name, fmt::to_string(fmt::join(choices, "|")), help, take);
   return *this;
 }
 
@@ -205,39 +297,49 @@ int run_program(int argc, char** argv) {
   app.set_help_flag("-h,--help", "Describe the command, with examples");
   app.set_version_flag("--version", "interlock " INTERLOCK_VERSION, "Print the version");
   Command root(app, chosen);
-  root.option("-C", &console.folder, "The workspace (default: the current folder, or one above it)")
+  root.option("-C DIR", &console.folder, "The workspace (default: the current folder, or one above it)")
       .option("--json", &console.json, "Print one JSON document, on failure too")
-      .option("--server", &console.server,
+      .option("--server URL", &console.server,
               "A team's server, as https://HOST:PORT, or `local` (default: $INTERLOCK_SERVER, or "
               "interlock.yaml's)")
-      .option("--token-file", &console.token_file,
+      .option("--token-file FILE", &console.token_file,
               "The file that holds your token (default: $INTERLOCK_TOKEN)")
-      .option("--ca", &console.ca,
-              "The certificate that vouches for the server's (default: $INTERLOCK_CA, or the system's)");
+      .option("--ca FILE", &console.ca,
+              "The certificate that vouches for the server's (default: $INTERLOCK_CA, or the system's)")
+      .example("interlock init network --sim && cd network")
+      .example("interlock inventory import ../ansible/inventory")
+      .example("interlock run --dry-run upgrade.py");
   add_workspace_commands(root);
-  add_token_commands(root);
   add_inventory_commands(root);
   add_run_commands(root);
   add_task_commands(root);
+  add_device_commands(root);
+  add_rule_commands(root);
   add_sim_commands(root);
   add_region_commands(root);
   add_schedule_commands(root);
-  add_device_commands(root);
   add_lab_commands(root);
+  add_package_commands(root);
   add_service_commands(root);
   add_plan_commands(root);
   add_p4_commands(root);
   add_fabric_commands(root);
+  add_token_commands(root);
   add_team_commands(root);
   add_store_commands(root);
   add_help_commands(root, app);
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const bool asks_for_json = std::ranges::count(words, "--json") > 0;  // Parsing may stop before it.
   try {
-    std::vector<std::string> words(argv + 1, argv + argc);
-    if (!words.empty() && words[0] == "__complete") {
+    if (words.empty()) {
+      std::fputs(help_text(outline_of(app)).c_str(), stderr);
+      return kBadInput;
+    }
+    if (words[0] == "__complete") {
       print(completions(outline_of(app), std::span(words).subspan(1)));
       return kDone;
     }
-    if (!words.empty() && words[0] == "help") {
+    if (words[0] == "help") {
       words.erase(words.begin());
       words.emplace_back("--help");
     }
@@ -246,10 +348,11 @@ int run_program(int argc, char** argv) {
   } catch (const CLI::CallForHelp&) {
     std::fputs(help_text(reached_command(app)).c_str(), stdout);
     return kDone;
-  } catch (const CLI::Success& version) {
-    return app.exit(version);
+  } catch (const CLI::CallForVersion&) {
+    console.json = asks_for_json;
+    return show_version(app, console);
   } catch (const CLI::ParseError& error) {
-    console.json = std::find(argv, argv + argc, std::string_view("--json")) != argv + argc;
+    console.json = asks_for_json;
     return report_failure(console, Error::Kind::input, usage_fault(app, error));
   } catch (const Error& error) {
     return report_failure(console, error.kind(), error.what());

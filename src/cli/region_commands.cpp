@@ -78,14 +78,14 @@ void add_region_commands(Command& root) {
   const auto options = std::make_shared<RegionOptions>();
   region.subcommand("match", "List the devices that a pattern matches")
       .required("PATTERN", &options->pattern, "A regular expression for the whole name")
-      .option("--devices", &options->devices,
+      .option("--devices FILE", &options->devices,
               "Use this file of names, one to a line, instead of the workspace")
       .example(R"(interlock region match 'dc1\.pod3\..*')")
       .action(options, show_matches);
   region.subcommand("relate", "Say whether two patterns are disjoint, equal, nested or overlapping")
       .required("A", &options->pattern, "A pattern")
       .required("B", &options->other, "Another pattern")
-      .option("--devices", &options->devices, "Also show which names in this file both match")
+      .option("--devices FILE", &options->devices, "Also show which names in this file both match")
       .option("--workspace", &options->in_workspace, "Also show which of the workspace's devices both match")
       .example("interlock region relate '.*pod1.*' '.*pod2.*'")
       .action(options, show_relation);

@@ -2,9 +2,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "base/time.hpp"
 #include "cli/commands.hpp"
 #include "cli/detach.hpp"
+#include "cli/output_files.hpp"
 #include "cli/script.hpp"
 #include "cli/server_access.hpp"
 #include "cli/task_text.hpp"
@@ -32,13 +32,19 @@ struct RunOptions {
   bool detach = false;
 };
 
+// Python would find only a syntax error in a goal or a playbook.
+void check_is_script(const Path& file) {
+  if (!is_regular_file(file)) reject("{}: there is no such script", file.string());
+  if (file.extension() == ".sfp")
+    reject("{} is a goal, not a script; `interlock plan apply` runs it", file.string());
+  if (file.extension() == ".yml" || file.extension() == ".yaml")
+    reject("{} is not a script; a playbook runs as the `program` of a device function", file.string());
+}
+
 void check_run_options(const RunOptions& options) {
-  if (!std::filesystem::is_regular_file(options.file)) reject("{}: there is no such script", options.file);
+  check_is_script(options.file);
   if (options.save && !options.dry_run) reject("--save goes with --dry-run");
-  if (options.save &&
-      !std::filesystem::is_directory(std::filesystem::absolute(*options.save).parent_path())) {
-    reject("{}: its folder does not exist", *options.save);
-  }
+  if (options.save) check_folder_of(*options.save);
   if (options.lease && !(*options.lease >= 1)) reject("--lease must be at least a second");
   if (options.each && *options.each < 1) reject("--each needs at least one device to a batch");
   if ((options.over || options.resume) && !options.each) reject("--over and --resume go with --each");
@@ -55,7 +61,7 @@ Json task_fields(const RunOptions& options) {
                  {"assume_ended", options.assume_ended},
                  {"override_rules", options.override_rules},
                  {"failure_budget", options.failure_budget}};
-  if (options.lock_timeout) fields["lock_timeout"] = to_seconds(from_seconds(*options.lock_timeout));
+  if (options.lock_timeout) fields["lock_timeout"] = *options.lock_timeout;
   if (options.lease) fields["lease"] = *options.lease;
   if (options.take_over) fields["take_over"] = *options.take_over;
   if (options.each) fields["each"] = *options.each;
@@ -162,24 +168,24 @@ void add_run_commands(Command& root) {
   root.subcommand("run", "Run a script as one transaction")
       .required("FILE", &run->file, "A Python or .occam script, or any executable")
       .option("ARG", &run->arguments,
-              "Its arguments; put -- before any that are also options of this command")
+              "Its arguments; put -- before any that are also options here, or that resemble --dry-run")
       .option("--dry-run", &run->dry_run, "Show the changes and device commands, and make none")
-      .option("--save", &run->save, "With --dry-run: save them to this file")
-      .option("--expect", &run->expect, "Refuse to do anything but what this saved dry run shows")
+      .option("--save FILE", &run->save, "With --dry-run: save them to this file")
+      .option("--expect FILE", &run->expect, "Refuse to do anything but what this saved dry run shows")
       .choice("--on-failure", &run->on_failure, {"hold", "rollback"},
               "Wait for a person (the default), or roll back")
       .option("--detach", &run->detach, "Return once the task has begun, and let it outlive the terminal")
-      .option("--lease", &run->lease,
+      .option("--lease SECONDS", &run->lease,
               "Seconds until a team's server gives up a task that it hears nothing of (default: 60)")
       .option("--urgent", &run->urgent, "Go ahead of other waiting tasks")
-      .option("--lock-timeout", &run->lock_timeout, "Seconds to wait for a lock (default: 900)")
+      .option("--lock-timeout SECONDS", &run->lock_timeout, "Seconds to wait for a lock (default: 900)")
       .option("--failure-budget", &run->failure_budget, "Go on without up to this many devices that fail")
       .option("--each", &run->each, "Make one task for each batch of this many devices")
-      .option("--over", &run->over,
+      .option("--over PATTERN", &run->over,
               "With --each: the devices to go through (default: the script's first region)")
-      .option("--resume", &run->resume, "With --each: go on from the batch of this task")
-      .option("--take-over", &run->take_over, "In an emergency, take devices from this held task")
-      .option("--override-rules", &run->override_rules,
+      .option("--resume ID", &run->resume, "With --each: go on from the batch of this task")
+      .option("--take-over ID", &run->take_over, "In an emergency, take devices from this held task")
+      .option("--override-rules REASON", &run->override_rules,
               "In an emergency, break the global rules, for this reason")
       .option("--assume-ended", &run->assume_ended, "You have seen that operations in doubt have ended")
       .example("interlock run upgrade.py 9.2")
@@ -195,7 +201,7 @@ void add_run_commands(Command& root) {
   command.required("PATTERN", &exec->devices.pattern, "The devices")
       .required("COMMAND", &exec->words,
                 "A command that only reads, or a test function with NAME=VALUE arguments")
-      .option("--timeout", &exec->timeout, "Seconds that each device has to answer")
+      .option("--timeout SECONDS", &exec->timeout, "Seconds that each device has to answer")
       .example("interlock exec 'spine.*' show bgp summary")
       .example("interlock exec --where role=leaf '.*' f_ping_test")
       .action(exec, run_exec);

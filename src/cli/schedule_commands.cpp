@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "cli/commands.hpp"
+#include "cli/output_files.hpp"
 #include "cli/schedule_workloads.hpp"
 #include "schedule/comparison.hpp"
 #include "schedule/device_list.hpp"
@@ -82,6 +83,7 @@ std::string describe_comparison(const Json& runs) {
 
 int simulate_trace(const SimulateOptions& options, const Console& console) {
   if (options.first && *options.first < 1) reject("--first must be at least 1");
+  if (options.events) check_folder_of(*options.events);
   const schedule::Trace trace =
       schedule::read_trace(read_file(options.trace), options.trace, options.first.value_or(INT64_MAX));
   const region::NameIndex devices = schedule::read_device_list(read_file(options.devices), options.devices);
@@ -94,7 +96,7 @@ int simulate_trace(const SimulateOptions& options, const Console& console) {
     result["comparison"] =
         compare_schedulers(trace, devices, setup, [&](const std::string& file, const std::string& svg) {
           const Path path = write_into(*options.plots, file, svg);
-          if (!console.json) say("wrote " + path.string());
+          if (!console.json) say("Wrote " + path.string());
         });
   }
   if (options.events) write_file(*options.events, write_events(trace, outcome));
@@ -112,7 +114,7 @@ void add_schedule_commands(Command& root) {
   schedule.subcommand("simulate", "Replay a trace and report how long its tasks wait")
       .required("TRACE", &options->trace,
                 "CSV with the columns arrival_ms, duration_ms, mode, name and pattern")
-      .required("--devices", &options->devices, "A file of device names, one to a line")
+      .required("--devices FILE", &options->devices, "A file of device names, one to a line")
       .option("--first", &options->first, "Replay only this many tasks")
       .choice("--locks", &options->locks, {"region", "device", "datacenter"},
               "What a lock covers (default: region)")
@@ -120,11 +122,11 @@ void add_schedule_commands(Command& root) {
               "Who goes first (default: " + options->policy + ")")
       .option("--snapshot-reads", &options->setup.snapshot_reads, "Let readers run without locks")
       .option("--rate", &options->setup.rate, "Make tasks arrive this many times as fast")
-      .option("--datacenter-pattern", &options->setup.datacenter_pattern,
+      .option("--datacenter-pattern PATTERN", &options->setup.datacenter_pattern,
               "Finds the datacenter in a device's name (default: " + options->setup.datacenter_pattern + ")")
-      .option("--events", &options->events, "Write each task's times to this CSV file")
+      .option("--events FILE", &options->events, "Write each task's times to this CSV file")
       .option(
-          "--plots", &options->plots,
+          "--plots DIR", &options->plots,
           "Also compare all six schedulers at 1, 2, 4 and 6 times the rate, with SVG plots in this folder")
       .example("interlock schedule simulate trace.csv --devices devices.txt --policy fifo")
       .action(options, simulate_trace);

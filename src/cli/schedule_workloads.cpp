@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
+#include "cli/output_files.hpp"
 #include "cli/region_commands.hpp"
 #include "cli/server_access.hpp"
 #include "schedule/device_list.hpp"
@@ -25,7 +25,7 @@ int save_workload(const schedule::Workload& workload, const std::string& folder,
                   {"trace_file", trace},
                   {"devices_file", devices}},
                  [&] {
-                   return fmt::format("wrote {} tasks to {} and {} devices to {}\n",
+                   return fmt::format("Wrote {} tasks to {} and {} devices to {}\n",
                                       workload.trace.tasks.size(), trace, workload.devices.size(), devices);
                  });
   return kDone;
@@ -47,7 +47,7 @@ void add_generate_command(Command& schedule) {
   const auto figure = [&](const std::string& name, auto* value, std::string_view help) {
     command.option(name, value, fmt::format("{} (default: {})", help, *value));
   };
-  command.required("-o,--output", &options->folder, kWorkloadFolderHelp);
+  command.required("-o,--output DIR", &options->folder, kWorkloadFolderHelp);
   figure("--datacenters", &recipe.datacenters, "Datacenters");
   figure("--pods", &recipe.pods, "Pods in a datacenter");
   figure("--switches", &recipe.switches, "Switches in a pod");
@@ -72,19 +72,11 @@ int export_history(const std::string& folder, const Console& console) {
 
 }  // namespace
 
-Path write_into(const Path& folder, const std::string& file, std::string_view content) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) reject("cannot make the folder {}: {}", folder.string(), error.message());
-  write_file(folder / file, content);
-  return folder / file;
-}
-
 void add_workload_commands(Command& schedule) {
   add_generate_command(schedule);
   const auto folder = std::make_shared<std::string>();
   schedule.subcommand("export", "Write the workspace's own history as a trace")
-      .required("-o,--output", folder.get(), kWorkloadFolderHelp)
+      .required("-o,--output DIR", folder.get(), kWorkloadFolderHelp)
       .example("interlock schedule export -o history")
       .action(folder, export_history);
 }

@@ -3,16 +3,14 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
-#include "base/plain_text.hpp"
 #include "cli/task_text.hpp"
+#include "cli/token_file.hpp"
 
 namespace interlock::cli {
 
 client::Address address_of(const Console& console) {
-  const std::string& file = console.token_file;
-  return client::Address::find(
-      console.folder,
-      {console.server, file.empty() ? "" : std::string(utf8_text(read_file(file, 4096), file)), console.ca});
+  const std::string token = console.token_file.empty() ? "" : read_token_file(console.token_file);
+  return client::Address::find(console.folder, {console.server, token, console.ca});
 }
 
 client::Client connect(const Console& console) {
@@ -41,8 +39,8 @@ int report_task(const Console& console, const Json& task) {
 }
 
 void DeviceChoice::add_filter_options(Command& command) {
-  command.option("--where", &where, "Only devices with this attribute, as NAME=VALUE; may be repeated")
-      .option("--group", &groups, "Only devices in this group; may be repeated");
+  command.option("--where NAME=VALUE", &where, "Only devices with this attribute; may be repeated")
+      .option("--group NAME", &groups, "Only devices in this group; may be repeated");
 }
 
 Json DeviceChoice::selector() const {

@@ -1,4 +1,4 @@
-// The commands `package`, `config` and `service`.
+// The commands `config` and `service`.
 
 #include <nlohmann/json.hpp>
 
@@ -6,7 +6,6 @@
 #include "base/plain_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/server_access.hpp"
-#include "cli/service_packages.hpp"
 #include "cli/service_text.hpp"
 #include "cli/task_text.hpp"
 
@@ -62,8 +61,7 @@ Command add_change(Command& parent, const SharedOptions& options, const std::str
   command.option("--dry-run", &options->dry_run, "Show the change for each device, and change nothing")
       .option("--no-wait", &options->no_wait,
               "Return after the first stage; later ones follow in the background")
-      .option("--lock-timeout", &options->lock_timeout,
-              "Seconds to wait for devices that a task holds (default 900)")
+      .option("--lock-timeout SECONDS", &options->lock_timeout, "Seconds to wait for a lock (default: 900)")
       .action([=](const Console& console) {
         return report_change(console, post_change(*options, console, operation, describe(*options)));
       });
@@ -97,70 +95,37 @@ Json path_fields(const ServiceOptions& options) {
           {"state", options.state}};
 }
 
-int change_packages(const Console& console, Json fields) {
-  const Json folders = fields.value("load", Json::array());
-  const Json answer = Json::parse(connect(console).post_as_user("/packages", std::move(fields)));
-  for (const Json& package : answer["packages"]) {
-    if (std::ranges::none_of(folders,
-                             [&](const Json& loaded) { return loaded["folder"] == package["folder"]; }))
-      continue;
-    for (const Json& note : package["notes"]) say(fmt::format("{}: {}", plain(package["name"]), plain(note)));
-  }
-  console.result(answer, [&] { return describe_packages(answer); });
-  return kDone;
-}
-
-void add_package_commands(Command& root, const SharedOptions& options) {
-  Command package = root.subcommand("package", "Load the packages that define services and device models");
-  package.subcommand("load", "Load packages in NSO's layout, or load them again")
-      .required("DIR", &options->words, "A package, or a folder of packages")
-      .example("interlock package load packages/")
-      .action([options](const Console& console) {
-        Json packages = Json::array();
-        for (const std::string& folder : options->words) read_packages(folder, packages);
-        return change_packages(console, {{"load", packages}});
-      });
-  package.subcommand("unload", "Remove packages that no data needs")
-      .required("NAME", &options->words, "A package's name")
-      .example("interlock package unload vpn")
-      .action([options](const Console& console) {
-        return change_packages(console, {{"unload", options->words}});
-      });
-  add_question(package, options, "list", "List the loaded packages", "packages", describe_packages)
-      .example("interlock package list");
-}
-
 void add_data_commands(Command& root, const SharedOptions& options) {
   Command config = root.subcommand("config", "Change and read services, pools, kickers and devices' trees");
   add_change(config, options, "merge", "Add a file's data, and keep what it does not mention",
              document_fields)
       .required("FILE", &options->file, "XML or RFC 7951 JSON; - for standard input")
-      .example("interlock config merge --dry-run link.xml");
+      .example("interlock config merge --dry-run vpn.json");
   add_change(config, options, "replace", "Make each entry that a file names exactly what the file says",
              document_fields)
       .required("FILE", &options->file, "XML or RFC 7951 JSON; - for standard input")
-      .example("interlock config replace link.json");
+      .example("interlock config replace circuit-north.json");
   add_change(config, options, "set", "Set one leaf of configuration or operational data", path_fields)
       .required("PATH", &options->path, "The leaf")
       .option("VALUE", &options->text, "Its value")
-      .example("interlock config set \"/vrouter:vrouter[name='r1']/booted\" true");
+      .example("interlock config set \"/circuit[name='c1']/route[name='north']/verified\" true");
   add_change(config, options, "delete", "Delete a node, or all the entries of a list", path_fields)
       .required("PATH", &options->path, "What to delete")
-      .example("interlock config delete \"/link:link[name='t2']\"");
+      .example("interlock config delete \"/vpn[name='red']\"");
   add_question(config, options, "show", "Show data as RFC 7951 JSON", "data",
                [](const Json& data) { return data.dump(2) + "\n"; })
       .option("PATH", &options->path, "What to show (default: everything)")
       .option("--state", &options->variant, "Include operational data")
-      .example("interlock config show \"/link:link[name='t2']\"");
+      .example("interlock config show \"/vpn[name='red']\"");
   add_question(config, options, "blame", "Show which services own each node", "blame", describe_owners)
       .required("PATH", &options->path, "Where to look")
       .example("interlock config blame \"/devices/device[name='pe1']/config\"");
   add_question(config, options, "xpath", "Evaluate an XPath expression, and show what it read", "xpath",
                describe_xpath_result)
       .required("EXPRESSION", &options->text, "XPath 1.0")
-      .option("--at", &options->path, "The context node (default: the root)")
-      .option("--variable", &options->words, "NAME=VALUE")
-      .example("interlock config xpath \"count(endpoints)\" --at \"/link:link[name='t2']\"");
+      .option("--at PATH", &options->path, "The context node (default: the root)")
+      .option("--variable NAME=VALUE", &options->words, "Define $NAME; may be repeated")
+      .example("interlock config xpath \"count(site)\" --at \"/vpn[name='red']\"");
 }
 
 int check_sync(const ServiceOptions& options, const Console& console) {
@@ -176,8 +141,8 @@ int check_sync(const ServiceOptions& options, const Console& console) {
 
 void add_instance_commands(Command& service, const SharedOptions& options) {
   const auto on_instance = [&](Command command, const std::string& name) {
-    return command.required("PATH", &options->path, "The instance")
-        .example(fmt::format("interlock service {} \"/link:link[name='t2']\"", name));
+    return command.required("PATH", &options->path, "The instance, as `service list` names it")
+        .example(fmt::format("interlock service {} \"/circuit[name='c1']\"", name));
   };
   const auto change = [&](const std::string& name, const std::string& summary) {
     return on_instance(add_change(service, options, name, summary, path_fields), name);
@@ -193,7 +158,7 @@ void add_instance_commands(Command& service, const SharedOptions& options) {
                            "modifications", describe_service_changes),
               "get-modifications")
       .option("--reverse", &options->variant, "Show what removing it would change, were it the last");
-  on_instance(service.subcommand("check-sync", "Tell whether a re-deploy would change anything"),
+  on_instance(service.subcommand("check-sync", "Exit with 1 if a re-deploy would change anything"),
               "check-sync")
       .action(options, check_sync);
   change("re-deploy", "Run an instance's logic again; a list or / stands for all its instances")
@@ -207,15 +172,14 @@ void add_instance_commands(Command& service, const SharedOptions& options) {
   change("resurrect", "Bring a zombie back, with its plan");
   change("force-back-track",
          "Take back what components wrote, with no pre-conditions, callbacks or post-actions")
-      .option("--component", &options->component, "Only this one")
-      .option("--to", &options->state, "Keep this state and those before it");
+      .option("--component NAME", &options->component, "Only this one")
+      .option("--to STATE", &options->state, "Keep this state and those before it");
 }
 
 }  // namespace
 
 void add_service_commands(Command& root) {
   const auto options = std::make_shared<ServiceOptions>();
-  add_package_commands(root, options);
   add_data_commands(root, options);
   Command service = root.subcommand("service", "Follow and steer service instances");
   add_question(service, options, "list", "List instances and zombies", "instances", describe_instances)

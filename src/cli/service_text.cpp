@@ -19,21 +19,20 @@ std::string change_lines(const Json& changes) {
     text += fmt::format("  {} {}", op == "add" ? '+' : op == "remove" ? '-' : '~', plain(change["path"]));
     if (change.contains("from")) text += ": " + change["from"].dump();
     if (change.contains("to")) text += (change.contains("from") ? " -> " : ": ") + change["to"].dump();
-    text += op == "move" ? ": moved\n" : "\n";
+    if (op == "move") text += ": moved";
+    text += change.value("unpushed", false) ? " (not pushed until now)\n" : "\n";
   }
   return text;
 }
 
 std::string joined_names(const Json& names) {
-  std::string text;
-  for (const Json& name : names) text += (text.empty() ? "" : ", ") + plain(name);
-  return text;
+  return fmt::to_string(fmt::join(names.get<std::vector<std::string>>(), ", "));
 }
 
 std::string value_lines(const Json& values, std::string_view indent) {
   std::string text;
   for (const auto& [path, value] : values.items())
-    text += fmt::format("{}{} = {}\n", indent, printable(path), plain(value));
+    text += fmt::format("{}{} = {}\n", indent, path, plain(value));
   return text;
 }
 
@@ -69,23 +68,15 @@ std::string wait_lines(const Json& wait) {
 std::string describe_service_changes(const Json& answer) {
   std::string text;
   for (const auto& [device, changes] : answer["devices"].items())
-    text += printable(device) + "\n" + change_lines(changes);
+    text += device + "\n" + change_lines(changes);
   if (!answer["data"].empty()) text += "services and other data\n" + change_lines(answer["data"]);
   for (const Json& action : answer.value("actions", Json::array()))
     text += fmt::format("{} {}\n", answer["dry_run"] ? "would run" : "ran", plain(action));
   return text.empty() ? "No configuration changes.\n" : text;
 }
 
-std::string describe_packages(const Json& answer) {
-  TextRows rows = {{"PACKAGE", "VERSION", "KIND", "FOLDER"}};
-  for (const Json& package : answer["packages"]) {
-    rows.push_back({plain(package["name"]), plain(package["version"]),
-                    package["device_model"] ? "device model" : "service", plain(package["folder"])});
-  }
-  return format_table(rows);
-}
-
 std::string describe_instances(const Json& answer) {
+  if (answer["services"].empty()) return "No services.\n";
   TextRows rows = {{"SERVICE", "STATUS"}};
   for (const Json& instance : answer["services"])
     rows.push_back({plain(instance["path"]), plain(instance["status"])});
@@ -93,6 +84,7 @@ std::string describe_instances(const Json& answer) {
 }
 
 std::string describe_queue(const Json& answer) {
+  if (answer["actions"].empty()) return "No actions are queued.\n";
   TextRows rows = {{"ID", "ACTION", "NODE", "STATUS", "ATTEMPTS", "ERROR"}};
   for (const Json& action : answer["actions"]) {
     rows.emplace_back();

@@ -9,7 +9,6 @@
 namespace interlock::cli {
 
 std::string describe_service_changes(const Json& answer);
-std::string describe_packages(const Json& answer);
 std::string describe_instances(const Json& answer);
 std::string describe_queue(const Json& answer);
 std::string describe_owners(const Json& answer);

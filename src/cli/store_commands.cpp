@@ -98,8 +98,8 @@ int check_integrity(const Console& console) {
   });
   console.result({{"store", sql->name()}, {"sound", faults.empty()}, {"faults", faults}}, [&] {
     if (faults.empty()) return fmt::format("{} is sound.\n", sql->name());
-    return printable(fmt::format("{} has {}:\n  {}\n", sql->name(), count_of(faults.size(), "fault"),
-                                 fmt::join(faults, "\n  ")));
+    return fmt::format("{} has {}:\n  {}\n", sql->name(), count_of(faults.size(), "fault"),
+                       fmt::join(faults, "\n  "));
   });
   return faults.empty() ? kDone : kNo;
 }
@@ -130,21 +130,21 @@ void add_store_commands(Command& root) {
   Command store = root.subcommand("store", "Back up, restore, check, prune or move the workspace's store");
   store.subcommand("backup", "Write the store to one file, also while it is being served")
       .required("FILE", &options->file, "It must not exist yet")
-      .example("interlock store backup /var/backups/interlock/monday.db")
+      .example("interlock store backup monday.db")
       .action(options, back_up_store);
   store.subcommand("restore", "Make the store what a backup holds")
       .required("FILE", &options->file, "The backup")
-      .option("--store", &options->store, "Restore to this PostgreSQL database, and keep to it")
+      .option("--store URL", &options->store, "Restore to this PostgreSQL database, and keep to it")
       .option("--replace", &options->replace,
               "Even if the store is in use. What it held is kept in .interlock/")
       .option("--assume-ended", &options->assume_ended, "Even if it has open tasks, or cannot be read")
-      .example("interlock store restore /var/backups/interlock/monday.db")
+      .example("interlock store restore monday.db")
       .action(options, restore_store);
   store.subcommand("check", "Read the whole store, and say what is wrong with it")
       .example("interlock store check")
       .action(check_integrity);
   store.subcommand("prune", "Remove old finished tasks that nothing needs")
-      .option("--days", &options->days, "How much history stays (default: the setting history_days)")
+      .option("--days DAYS", &options->days, "How much history stays (default: the setting history_days)")
       .option("--dry-run", &options->dry_run, "Only count them")
       .example("interlock store prune --days 400 --dry-run")
       .action(options, prune_history);

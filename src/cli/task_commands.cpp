@@ -107,16 +107,16 @@ void add_task_commands(Command& root) {
       .action(options, list_tasks);
   on_one("show", "Show who did what and when, and the way back if it is held").action(options, show_task);
   on_one("rollback", "Run a held task's rollback plan, or what is left of it")
-      .option("--devices", &options->devices, "Only the devices that match this pattern")
+      .option("--devices PATTERN", &options->devices, "Only the devices that match this pattern")
       .option("--assume-ended", &options->assume_ended, "You have seen that operations in doubt have ended")
       .option("--skip-irreversible", &options->skip_irreversible,
               "Undo the rest, and mark those devices out of sync")
-      .option("--override-rules", &options->override_rules,
+      .option("--override-rules REASON", &options->override_rules,
               "Break the global rules if need be, for this reason")
       .action(options, roll_back_task);
   on_one("release", "Accept a held task's devices as they are, and mark them out of sync")
-      .option("--devices", &options->devices, "Only the devices that match this pattern")
-      .option("--override-rules", &options->override_rules,
+      .option("--devices PATTERN", &options->devices, "Only the devices that match this pattern")
+      .option("--override-rules REASON", &options->override_rules,
               "Break the global rules if need be, for this reason")
       .action(options, release_task);
   on_one("cancel", "Stop a task once the operations that are running have ended")

@@ -1,5 +1,7 @@
 // A team on PostgreSQL: its members, its workers, and the versions of its files.
 
+#include <unistd.h>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -56,7 +58,7 @@ int show_versions(const Console& console) {
     std::vector<std::vector<std::string>> rows = {{"VERSION", "PUBLISHED", "BY", "NOTE"}};
     for (const Json& version : answer["versions"])
       rows.push_back({plain(version["number"]), version["published"], version["author"], version["note"]});
-    return printable(format_table(rows));
+    return format_table(rows);
   });
   return kDone;
 }
@@ -79,7 +81,7 @@ int publish_files(const TeamOptions& options, const Console& console) {
     for (const auto& kind : version["paths"].items()) {
       for (const Json& path : kind.value()) text += fmt::format("  {} {}\n", kind.key(), plain(path));
     }
-    return printable(text);
+    return text;
   });
   return kDone;
 }
@@ -110,6 +112,7 @@ int work_for_team(const TeamOptions& options, const Console& console) {
   const std::optional<cluster::Membership> membership = cluster::membership_of(workspace);
   if (!membership) reject("a worker needs a team: name its database with --store");
   server::run_worker(workspace, *membership, region);
+  console.result({{"pid", ::getpid()}}, [] { return ""; });
   return kDone;
 }
 
@@ -119,19 +122,20 @@ void add_team_commands(Command& root) {
   const auto options = std::make_shared<TeamOptions>();
   root.subcommand("team", "Show a team's leader and workers").example("interlock team").action(show_team);
   root.subcommand("worker", "Reach the devices of a region on a team's behalf, until stopped")
-      .option("--store", &options->store, "The team's PostgreSQL database; needed only the first time")
-      .option("--region", &options->region, "The pattern of its devices (default: all)")
+      .option("--store URL", &options->store, "The team's PostgreSQL database; needed only the first time")
+      .option("--region PATTERN", &options->region, "The pattern of its devices (default: all)")
       .example(R"(interlock worker --store postgresql://interlock@db.example.com/network --region 'dc2\..*')")
       .action(options, work_for_team);
   root.subcommand("publish",
                   "Make this workspace's settings, functions, templates, drivers and rules the team's")
-      .option("-m,--note", &options->note, "Why")
+      .option("-m,--note", &options->note, "Why, as `versions` will show it")
       .option("--allow-removals", &options->allow_removals, "Even if it lacks files that are in force")
-      .option("--to-version", &options->version, "Instead go back to the files of this version")
+      .option("--to-version VERSION", &options->version, "Instead go back to the files of this version")
       .example("interlock publish -m 'Keep two spines in service'")
       .action(options, publish_files);
   root.subcommand("checkout", "Write a team's published files into this workspace")
-      .option("NUMBER", &options->version, "Their version (default: the one in force)")
+      .option("VERSION", &options->version,
+              "Their number, as `versions` lists it (default: the one in force)")
       .example("interlock checkout")
       .action(options, check_out_files);
   root.subcommand("versions", "List what has been published to a team")

@@ -46,7 +46,7 @@ int create_token(const TokenOptions& options, const Console& console) {
 }
 
 std::string describe_tokens(const Json& answer) {
-  if (answer["tokens"].empty()) return "There are no tokens.\n";
+  if (answer["tokens"].empty()) return "No tokens.\n";
   std::vector<std::vector<std::string>> rows = {{"NAME", "ROLE", "REGION", "EXPIRES", "CREATED", "BY"}};
   for (const Json& token : answer["tokens"]) {
     rows.push_back({token["name"], token["role"], token.value("region", "all"),
@@ -91,13 +91,13 @@ int open_dashboard(const TokenOptions& options, const Console& console) {
 
 void add_token_commands(Command& root) {
   const auto options = std::make_shared<TokenOptions>();
-  Command token = root.subcommand("token", "Let a team's members and programs in");
+  Command token = root.subcommand("token", "Make, list and revoke the tokens that let a team in");
   token.subcommand("create", "Make a token, and print it this once")
       .required("NAME", &options->name, "Whose it is; tasks are recorded under this name")
       .choice("--role", &options->role, {"viewer", "operator", "admin"},
-              "Only read, also run tasks, or also manage the server")
-      .option("--region", &options->region, "Confine it to the devices that match this pattern")
-      .option("--expires", &options->expires,
+              "Required: only read, also run tasks, or also manage the server")
+      .option("--region PATTERN", &options->region, "Confine it to the devices that match this pattern")
+      .option("--expires TIME", &options->expires,
               "How long it lasts, such as 12h or 30d (default: until it is revoked)")
       .example("interlock token create on-call --role operator --region 'dc1\\..*' --expires 30d")
       .action(options, create_token);

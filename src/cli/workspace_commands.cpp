@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -71,9 +73,10 @@ int serve_workspace(const WorkspaceOptions& options, const Console& console) {
   if (options.listen) serving.listen = http::read_host_port(*options.listen);
   if (options.store) serving.store.emplace(*options.store);
   if (!options.key.empty()) serving.certificate = {options.certificate, options.key};
-  const Workspace workspace = Workspace::find(console.folder);
+  const Workspace workspace = local_workspace(console, "serve");
   if (!options.on_demand) dismiss_idle_server(workspace);
   server::serve(workspace, serving);
+  if (!options.on_demand) console.result({{"pid", ::getpid()}}, [] { return ""; });
   return kDone;
 }
 
@@ -92,19 +95,21 @@ void add_workspace_commands(Command& root) {
   root.subcommand("stop", "Stop the server; tasks that are running end aborted or held")
       .example("interlock stop")
       .action(stop_server);
-  root.subcommand("serve", "Run the server in the foreground; other commands start one by themselves")
-      .option("--listen", &options->listen,
-              "Also take tokens on TCP, at HOST:PORT; a bare PORT is on loopback")
-      .option("--store", &options->store,
+  root.subcommand("serve",
+                  "Run the server in the foreground, such as for a team; other commands start their own")
+      .option("--listen HOST:PORT", &options->listen,
+              "Also serve those with a token on TCP; a bare PORT is on loopback")
+      .option("--store URL", &options->store,
               "A team's PostgreSQL database, which the workspace then keeps to. If it is empty, the store "
               "moves there")
-      .option("--tls-cert", &options->certificate,
+      .option("--tls-cert FILE", &options->certificate,
               "The server's certificate chain, in PEM; needed off loopback")
-      .option("--tls-key", &options->key, "Its private key. SIGHUP reads both again")
-      .option("--rate-limit", &options->rate_limit, "Requests a second for each token (default 5000)")
+      .option("--tls-key FILE", &options->key, "Its private key. SIGHUP reads both again")
+      .option("--rate-limit", &options->rate_limit, "Requests a second for each token (default: 5000)")
+      .option("--on-demand", &options->on_demand, "Instead run in the background, and leave when idle")
+      .example("interlock serve --listen 8080")
       .example("interlock serve --listen 0.0.0.0:8443 --tls-cert chain.pem --tls-key key.pem")
       .example("interlock serve --listen 8080 --store postgresql://interlock@localhost/network")
-      .option("--on-demand", &options->on_demand, "Instead run in the background, and leave when idle")
       .action(options, serve_workspace);
 }
 

@@ -45,7 +45,7 @@ def test_a_script_commits_and_leaves_an_audit_trail(network):
     task = json.loads(run.stdout)
     assert (task["state"], task["rollback"], task["outcomes"]["changed"]) == ("committed", [], POD)
     assert "'dc1.pod3.agg0': None" in run.stderr
-    assert "['9.2', '[a,b]', '--fast', '--', '--json']" in run.stderr
+    assert "['9.2', '[a,b]', '--fast', '--json']" in run.stderr
     assert network.sim(POD[0]) == {"drained": False, "attributes": {"firmware": "9.2"}, "config": {},
                                    "calls": ["drain", "push", "undrain"]}
     assert network.attributes()["dc1.pod4.tor0"] == {"firmware": "9.1"}
@@ -210,6 +210,7 @@ def test_bad_input_names_its_cause_and_changes_nothing(network, script, cause):
 @pytest.mark.parametrize("arguments, cause", [
     (["run", "missing.py"], "no such script"),
     (["run", "--fast", "interlock.yaml"], "--fast"),
+    (["run", "interlock.yaml"], "a playbook runs as"),
     (["task", "show", "99"], "no task 99"),
     (["task", "rollback", "1"], "task 1 is committed, not held"),
     (["sim", "fail", "typo", "push"], "no device named typo"),

@@ -1,8 +1,7 @@
-#include "cli/plan_rules.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "cli/commands.hpp"
 #include "cli/server_access.hpp"
 #include "cli/task_text.hpp"
 
@@ -37,7 +36,7 @@ int check_rules(const Console& console) {
 }  // namespace
 
 void add_rule_commands(Command& root) {
-  root.subcommand("rules", "The constraints that every task must keep")
+  root.subcommand("rules", "Check the constraints that every task must keep")
       .subcommand("check", "Say how each rule stands in the committed state")
       .example("interlock rules check")
       .action(check_rules);
