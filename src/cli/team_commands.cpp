@@ -32,8 +32,9 @@ std::string describe_team(const Json& team) {
   for (const Json& worker : team["workers"])
     rows.push_back({worker.contains("leaving") ? "leaving" : "worker", worker["host"], plain(worker["pid"]),
                     worker["region"]});
-  return fmt::format("The store is {}, and version {} is in force.\n{}", plain(team["store"]),
-                     plain(team["version"]), format_table(rows));
+  return fmt::format("The store is {}, and version {} is in force.\n{}{}", plain(team["store"]),
+                     plain(team["version"]), leader.is_null() ? "No server leads.\n" : "",
+                     rows.size() > 1 ? format_table(rows) : "");
 }
 
 // A member asks the database, so that it gets an answer whether or not it leads.
@@ -91,6 +92,12 @@ int check_out_files(const TeamOptions& options, const Console& console) {
   const Json version =
       client.get(options.version ? fmt::format("/published?version={}", *options.version) : "/published");
   cluster::check_out(client.workspace(), cluster::decode_files(version.at("files")));
+  const Json listing = client.get("/versions");
+  for (const Json& listed : listing["versions"]) {
+    if (listed["number"] == version["number"] &&
+        cluster::has_unpublished_files(client.workspace(), plain(listed["digest"])))
+      say("This workspace also has files that the version lacks, which `publish` would add.");
+  }
   console.result({{"number", version["number"]}}, [&] {
     return fmt::format("This workspace has the {} of version {}.\n",
                        count_of(version["files"].size(), "file"), plain(version["number"]));
