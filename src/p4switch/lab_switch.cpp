@@ -4,13 +4,15 @@
 #include <sys/signalfd.h>
 
 #include <csignal>
+#include <deque>
+#include <map>
 #include <mutex>
 #include <thread>
 
 #include "base/error.hpp"
 #include "p4/run/control_plane.hpp"
 #include "p4switch/control_socket.hpp"
-#include "p4switch/ports.hpp"
+#include "p4switch/splice.hpp"
 
 namespace interlock::p4switch {
 namespace {
@@ -47,9 +49,9 @@ class LabSwitch {
     }
     for (const std::string& name : wiring.inline_interfaces) {
       const std::int64_t first = 2 * std::ssize(splices_);
-      const Splice& splice = splices_.emplace_back(name, fmt::format("p4-{:.12}", name));
-      add(first, splice.outside());
-      add(first + 1, splice.inside());
+      const Splice& splice = splices_.emplace_back(name);
+      add(first, splice.wire());
+      add(first + 1, splice.host());
     }
     if (ports_.empty()) reject("a switch needs --port or --inline");
   }

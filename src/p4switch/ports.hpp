@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/files.hpp"
 
@@ -37,28 +37,6 @@ class Port {
 
   Descriptor file_;
   bool is_socket_;
-};
-
-// Puts the switch between an interface and the host's network stack for as long as it lives. The interface
-// takes the name `wire`, and a tap takes over its name, its addresses and its place in the routing daemons'
-// eyes.
-class Splice {
- public:
-  Splice(std::string name, std::string wire);
-  Splice(const Splice&) = delete;
-  Splice& operator=(const Splice&) = delete;
-  ~Splice() { restore(); }
-
-  const Port& outside() const { return *outside_; }
-  const Port& inside() const { return *inside_; }
-
- private:
-  void restore();
-
-  std::string name_, wire_;
-  std::string arp_ignore_;
-  std::string undoing_;  // Commands for `ip`.
-  std::optional<Port> outside_, inside_;
 };
 
 }  // namespace interlock::p4switch

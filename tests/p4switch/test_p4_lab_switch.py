@@ -85,19 +85,32 @@ def test_a_program_is_replaced_in_line_under_traffic(lab):
     assert reaches(lab, address["r1"])
 
 
-def test_a_switch_takes_a_port_that_is_in_use_and_gives_it_back(lab):
-    lab.add_devices({"host1": {}, "r1": {}}, [("host1", "eth1", "r1", "eth1")])
-    lab.cli("lab", "up", "--bare")
-    for number, name in enumerate(["host1", "r1"], 1):
-        lab.shell(name, f"ip address add 192.0.2.{number}/24 dev eth1")
-    lab.add_devices({"chip": {"driver": "p4switch", "p4_socket": "r1.sock"}})
-    switch = start_switch(lab, "wire.p4", "--inline", "eth1")
-    wait_until(lambda: reaches(lab, "192.0.2.2") and shown(lab)["sent"] > 0, "the switch to forward")
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_switch_comes_and_goes_without_a_running_router_noticing(lab, ending):
+    def sessions():
+        peers = json.loads(lab.on("r1", "vtysh", "-c", "show bgp neighbors json")).values()
+        return [(peer["bgpState"], peer["connectionsDropped"]) for peer in peers]
 
-    lab.shell("r1", f"kill -{signal.SIGINT.value} $(cat /run/switch.pid)")
-    lab.finish(switch)
-    assert "p4-eth1" not in lab.on("r1", "ip", "link")
-    wait_until(lambda: reaches(lab, "192.0.2.2"), "the router to have its port back")
+    lab.add_devices({"host1": {}, "r1": {}}, [("host1", "eth1", "r1", "eth1")])
+    lab.cli("lab", "up")
+    address = lab.attributes("r1")["r1"]["lab"]["address"]
+    before = sessions(), lab.on("r1", "cat", "/sys/class/net/eth1/carrier_changes")
+    assert [state for state, _ in before[0]] == ["Established"]
+    lab.write("no_ping.stf", "add denied protocol:1 drop()")
+    lab.add_devices({"chip": {"driver": "p4switch", "p4_socket": "r1.sock", "p4_program": "filter.p4"}})
+    switch = start_switch(lab, "wire.p4", "--inline", "eth1")
+    wait_until(lambda: reaches(lab, address) and shown(lab)["sent"] > 0, "the switch to forward")
+    second = lab.cli("lab", "exec", "r1", os.environ["INTERLOCK"], "p4", "switch", "--inline=eth1", status=2)
+    assert "in line on eth1 already" in second.stderr
+    lab.run("chip = Network('chip'); chip.set('p4_entries', 'no_ping.stf'); chip.apply(f_upgrade)")
+    assert not reaches(lab, address)
+
+    lab.shell("r1", f"kill -{ending.value} $(cat /run/switch.pid)")
+    switch.communicate(timeout=60)
+    assert (switch.returncode == 0) == (ending == signal.SIGINT)
+    wait_until(lambda: reaches(lab, address), "the frames to go straight through")
+    assert "p4" not in lab.on("r1", "ip", "link") + lab.on("r1", "nft", "list", "ruleset")
+    assert (sessions(), lab.on("r1", "cat", "/sys/class/net/eth1/carrier_changes")) == before
 
 
 def test_the_lab_starts_a_routers_switch_at_each_boot(lab):
