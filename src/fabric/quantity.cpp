@@ -63,6 +63,8 @@ std::int64_t read_bytes(std::string_view text, std::string_view what) {
 
 double read_speed(std::string_view text, std::string_view what) {
   static constexpr Unit kUnits[] = {{"m", 1e6}, {"g", 1e9}, {"t", 1e12}};
+  if (trimmed(text).ends_with("B/s") || trimmed(text).ends_with("Bps"))
+    reject("{} must be in bits a second, such as 100Gb/s, and {} says bytes", what, quote(text));
   std::string bare = lower_case(trimmed(text));
   for (const std::string_view tail : {"bps", "b/s", "bit/s", "bit", "be", "b"}) {
     if (bare.ends_with(tail)) bare.erase(bare.size() - tail.size());

@@ -81,6 +81,21 @@ def test_layers_beat_shortest_paths_on_adversarial_traffic(fabric, transport):
     assert layers < 0.8 * min(ecmp, letflow)
 
 
+@pytest.mark.parametrize("failure, shares", [
+    ("", {"a": 150, "b": 450, "x": 150, "y1": 150, "y2": 150, "y3": 150, "t": 600}),
+    ("--fail y3,t@0", {"a": 200, "b": 400, "x": 200, "y1": 200, "y2": 200, "t": 600})])
+def test_spraying_gives_each_shortest_path_an_equal_share(fabric, failure, shares):
+    links = [link.split("-") for link in "s-a a-x x-t s-b b-y1 b-y2 b-y3 y1-t y2-t y3-t".split()]
+    routers = {name: {"endpoints": int(name in "st")} for link in links for name in link}
+    file = fabric.inventory(routers, links)
+    fabric(f"simulate {file} {matrix(fabric, '0->1 start 0 size 2400000')} --links-csv l.csv {failure}")
+    arrived = collections.Counter()
+    for row in rows(fabric, "l.csv"):
+        if "endpoint" not in row["from"] + row["to"]:
+            arrived[row["to"]] += int(row["packets"])
+    assert +arrived == shares
+
+
 def test_a_run_depends_only_on_its_seed(fabric):
     command = (f"simulate {fabric.generate('dragonfly --p 2')} --workload uniform --size 100KB --rate 20000 "
                "--duration 200us --remap --balance layers --seed ")
@@ -183,7 +198,7 @@ def test_a_bad_matrix_is_refused_with_its_cause(fabric, text, message):
 
 @pytest.mark.parametrize("options, message", [
     ("--latency 1", "with its unit"), ("--link-speed 100", "with its unit"),
-    ("--transport quic", "takes ndp"),
+    ("--transport quic", "takes ndp"), ("--link-speed 10GB/s", "says bytes"),
     ("--queue 0", "nearest valid value is 2"), ("--rate 5", "go together"), ("--group 4", "take a group"),
     ("--balance ecmp --rho 0.8", "go with --balance layers"), ("--fail edge0,edge1", "no such link"),
     ("--rate 1e9 --duration 1s", "the limit is"), ("--size 100GB --mtu 64", "the limit is")])

@@ -49,8 +49,8 @@ class TripleFinder {
   const Tables& tables_;
   std::vector<Layers> users_;  // By link.
   std::vector<Id> used_;
-  std::array<Layers, kMaxLayers>
-      clear_of_{};  // By layer: the earlier ones whose paths share no link with its own.
+  // By layer: the earlier ones whose paths share no link with its own.
+  std::array<Layers, kMaxLayers> clear_of_{};
 };
 
 }  // namespace

@@ -10,7 +10,8 @@ namespace interlock::fabric {
 // What the routers know: all shortest paths to each router with endpoints, and the layers if there are any.
 class Forwarding {
  public:
-  Forwarding(const Topology& topology, const Graph& graph, const Tables* tables);
+  // A router shares packets evenly among its next hops, or with `by_path` by the paths that lie beyond each.
+  Forwarding(const Topology& topology, const Graph& graph, const Tables* tables, bool by_path);
 
   // Finds the shortest paths again without the `broken` links. A packet whose layer leads into one of them
   // leaves its layer for those paths, so it cannot loop.
@@ -19,7 +20,8 @@ class Forwarding {
   Id home_of(Id endpoint) const { return places_[endpoint].router; }
   Id layers() const { return tables_->layers(); }
 
-  // How many shortest paths join two endpoints, if all fan out as the first does. Zero if none.
+  // How many shortest paths join two endpoints, up to kMostPaths. Unless `by_path`, all are taken to fan out
+  // as the first does. Zero if there is none.
   Id count_paths(Id from, Id to) const;
 
   // The port by which a packet leaves `router`, or kNoPort. That must not be its target's own router.
@@ -31,6 +33,8 @@ class Forwarding {
       packet.layer = kShortestPaths;
     }
     const Port* const choice = &choices_[choice_at_[place.row + router]];
+    if (!paths_.empty() && choice[0] > 1) [[unlikely]]
+      return port_by_paths(router, {choice + 1, choice[0]}, packet);
     const std::uint64_t scaled = std::uint64_t{packet.entropy} * choice[0];
     packet.entropy = static_cast<std::uint32_t>(scaled);
     return choice[1 + (scaled >> 32)];
@@ -44,15 +48,21 @@ class Forwarding {
   }
 
  private:
+  static constexpr Id kMostPaths = UINT16_MAX;
+
   struct Place {
     Id router;
     Id row;  // Where that router's part of choice_at_ begins.
   };
 
   Id intern(const std::vector<Port>& ports);
+  std::span<const Port> nearer_ports(std::size_t entry) const;
+  bool count_paths_to(std::size_t row, const std::vector<Id>& hops);
+  Port port_by_paths(Id router, std::span<const Port> ports, Packet& packet) const;
 
   const Graph& graph_;
   const Tables* tables_;
+  bool by_path_;
   std::vector<Id> targets_;
   std::vector<Place> places_;  // By endpoint.
   std::vector<bool> broken_;
@@ -61,6 +71,9 @@ class Forwarding {
   std::vector<Id> choice_at_;  // By target and router.
   std::vector<Port> choices_;
   std::map<std::vector<Port>, Id> known_choices_;
+
+  // By target and router. Empty unless `by_path` makes a difference, as it does not in a whole fat tree.
+  std::vector<std::uint16_t> paths_;
 };
 
 }  // namespace interlock::fabric

@@ -31,8 +31,8 @@ class Ndp final : public Transport {
     Id next_new = 0;
     Id unacknowledged = 0;  // The first such packet.
     Id credit = 0;
-    Id owed =
-        0;  // Credit for packets that timed out. It comes back bit by bit, lest the same burst be lost again.
+    // Credit for packets that timed out. It comes back bit by bit, lest the same burst be lost again.
+    Id owed = 0;
     Id pulls_heard = 0;
 
     Id pulls_sent = 0;

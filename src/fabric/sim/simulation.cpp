@@ -54,7 +54,7 @@ class Simulation {
         progress_(progress),
         agenda_(agenda_of(workload, settings)),
         graph_(topology),
-        forwarding_(topology, graph_, tables),
+        forwarding_(topology, graph_, tables, settings.balance == Balance::spray),
         network_(topology, graph_, forwarding_, settings),
         transport_((trims(settings.protocol) ? make_ndp : make_tcp)(
             {workload, settings, forwarding_, network_, static_cast<Id>(topology.endpoints())})) {}
