@@ -9,8 +9,8 @@
 namespace interlock::formats {
 namespace {
 
-constexpr std::size_t kMaxSourceDepth =
-    kMaxJsonDepth * 3 / 4;  // Leaves room for the documents that carry it.
+// Leaves room for the documents that carry it.
+constexpr std::size_t kMaxSourceDepth = kMaxJsonDepth * 3 / 4;
 
 // Each of these takes one canonical thing off the front of `rest`, or fails.
 

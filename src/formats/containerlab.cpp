@@ -21,6 +21,10 @@ constexpr auto kAddedFields = std::to_array<std::string_view>(
     {"binds", "cap-add", "certificate", "config", "devices", "env", "env-files", "exec", "labels",
      "security-opts", "stages", "sysctls", "tmpfs", "volumes"});
 
+Attributes unset_in(const Attributes& attributes) {
+  return placeholders_in(attributes, "${", "it names an environment variable that is not set");
+}
+
 std::string bind_target(const std::string& bind) {
   const std::size_t start = bind.find(':') + 1;
   return bind.substr(start, bind.find(':', start) - start);
@@ -126,7 +130,7 @@ Device lab_node(const YamlNode& lab, std::string_view name, const YamlNode& node
   if (!group.empty()) fields.set("groups", string_array(std::array{group}));
   Device device = {.name = std::string(name), .attributes = fields.finish()};
   add_login(device.attributes, kind, kind == "ext-container" ? device.name : container_name(lab, name));
-  note_placeholders(device, "${", "it names an environment variable that is not set");
+  device.unresolved = unset_in(device.attributes);
   return device;
 }
 
@@ -188,6 +192,7 @@ void add_lab_link(const YamlNode& entry, const std::unordered_set<std::string_vi
     }
   }
   link.attributes = attributes.finish();
+  link.unresolved = unset_in(link.attributes);
   inventory.add(std::move(link), entry.where());
 }
 

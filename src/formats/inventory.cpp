@@ -20,23 +20,6 @@ void hide_passwords(Secrets& secrets, Attributes& attributes, const Attributes& 
   attributes = Attributes::from_text(std::move(hidden));
 }
 
-Attributes placeholders_in(const Attributes& attributes, std::string_view marker = {},
-                           std::string_view reason = {}) {
-  // Two opening braces can meet only inside a string.
-  const auto reason_for = [&](std::string_view json) -> std::string_view {
-    if (json.find("$ANSIBLE_VAULT;") != std::string_view::npos) return kVaultReason;
-    if (json.find("}}", json.find("{{")) != std::string_view::npos) return "it holds a {{ }} template";
-    return !marker.empty() && json.find(marker) != std::string_view::npos ? reason : "";
-  };
-  if (reason_for(attributes.text()).empty()) return {};
-  ObjectBuilder unresolved;
-  for (const auto& member : attributes) {
-    const std::string_view why = reason_for(member.value);
-    if (!why.empty()) unresolved.set_text(member.name(), why);
-  }
-  return unresolved.finish();
-}
-
 }  // namespace
 
 void check_bytes(std::size_t total, std::string_view where) {
@@ -60,15 +43,26 @@ void Inventory::add(Device device, std::string_view where) {
 
 void Inventory::add(Link link, std::string_view where) {
   if (links.size() == kMaxLinks) reject("{}: more than the limit of {} links", where, kMaxLinks);
-  link.unresolved = placeholders_in(link.attributes);
+  if (link.unresolved.empty()) link.unresolved = placeholders_in(link.attributes);
   hide_passwords(secrets, link.attributes, link.unresolved);
   check_bytes(bytes += link.a.port.size() + link.z.port.size() + link.attributes.text().size(), where);
   links.push_back(std::move(link));
 }
 
-void note_placeholders(Device& device, std::string_view marker, std::string_view reason) {
-  if (Attributes found = placeholders_in(device.attributes, marker, reason); !found.empty())
-    device.unresolved = std::move(found);
+Attributes placeholders_in(const Attributes& attributes, std::string_view marker, std::string_view reason) {
+  // Two opening braces can meet only inside a string.
+  const auto reason_for = [&](std::string_view json) -> std::string_view {
+    if (json.find("$ANSIBLE_VAULT;") != std::string_view::npos) return kVaultReason;
+    if (json.find("}}", json.find("{{")) != std::string_view::npos) return "it holds a {{ }} template";
+    return !marker.empty() && json.find(marker) != std::string_view::npos ? reason : "";
+  };
+  if (reason_for(attributes.text()).empty()) return {};
+  ObjectBuilder unresolved;
+  for (const auto& member : attributes) {
+    const std::string_view why = reason_for(member.value);
+    if (!why.empty()) unresolved.set_text(member.name(), why);
+  }
+  return unresolved.finish();
 }
 
 }  // namespace interlock::formats

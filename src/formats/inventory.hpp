@@ -12,8 +12,8 @@ namespace interlock::formats {
 
 inline constexpr std::size_t kMaxDevices = 2'000'000;
 inline constexpr std::size_t kMaxLinks = 5'000'000;
-inline constexpr std::size_t kMaxInventoryBytes = std::size_t{400}
-                                                  << 20;  // Of resolved values, and of a file.
+// Of resolved values, and of a file.
+inline constexpr std::size_t kMaxInventoryBytes = std::size_t{400} << 20;
 inline constexpr std::size_t kMaxNameBytes = 200;
 inline constexpr std::size_t kMaxGroupDepth = 100;
 
@@ -34,7 +34,7 @@ struct Link {
 
   End a, z;
   Attributes attributes;
-  Attributes unresolved;  // As a device's. Inventory::add() fills it in.
+  Attributes unresolved;  // As a device's. If it is empty, Inventory::add() looks for placeholders.
 };
 
 // Something that the user should know: what it concerns, and why.
@@ -63,8 +63,9 @@ struct Inventory {
 // Throws an `input` error if a `total` of resolved values is past kMaxInventoryBytes.
 void check_bytes(std::size_t total, std::string_view where);
 
-// Lists as unresolved each attribute that holds {{ }} or Ansible Vault text, or `marker` if one is given.
-void note_placeholders(Device& device, std::string_view marker = {}, std::string_view reason = {});
+// The reason to leave unresolved each attribute that holds {{ }} or Ansible Vault text, or else `marker`.
+Attributes placeholders_in(const Attributes& attributes, std::string_view marker = {},
+                           std::string_view reason = {});
 
 inline constexpr std::string_view kVaultReason = "it is encrypted with Ansible Vault";
 

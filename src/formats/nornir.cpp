@@ -135,7 +135,7 @@ class NornirReader {
       } else {
         separate_settings(device, merged(inherited.values, own), inherited.names);
       }
-      note_placeholders(device);
+      device.unresolved = placeholders_in(device.attributes);
       inventory_.add(std::move(device), files_.hosts.native());
     }
   }

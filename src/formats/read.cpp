@@ -28,6 +28,12 @@ constexpr auto kReaders = std::to_array<Reader>({{"ansible", read_ansible},
                                                  {"netbox-rest", read_netbox_pages},
                                                  {"nornir", read_nornir}});
 
+void disarm_unless_trusted(Inventory& inventory) {
+  if (inventory.trusted) return;
+  disarm_references(inventory);
+  disarm_settings(inventory);
+}
+
 // A file that is not recognised may simply be broken, and the fault is the more useful message.
 void check_syntax(const Path& file) {
   const std::string extension = extension_of(file);
@@ -55,7 +61,7 @@ Inventory read_inventory(const std::string& location, const std::string& format,
     if (!format.empty() && !format.starts_with("netbox")) reject("only NetBox can be imported from a URL");
     inventory.format = "netbox-rest";
     read_live_netbox(location, netbox_token, inventory);
-    if (!inventory.trusted) disarm_references(inventory);
+    disarm_unless_trusted(inventory);
     return inventory;
   }
   Path path = location;
@@ -76,7 +82,7 @@ Inventory read_inventory(const std::string& location, const std::string& format,
   }
   if (trust == Trust::own_file) inventory.trusted = !inventory.format.starts_with("netbox");
   reader->read(path, inventory);
-  if (!inventory.trusted) disarm_references(inventory);
+  disarm_unless_trusted(inventory);
   return inventory;
 }
 

@@ -2,17 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <ranges>
 #include <unordered_set>
 
 namespace interlock::formats {
 namespace {
-
-constexpr std::string_view kUntrustedSettingReason =
-    "it chooses a program to run here, or which host keys to trust; if you trust the source, give "
-    "--trust-references";
 
 constexpr std::string_view kReferenceStart = "\"secret:";
 
@@ -38,13 +32,25 @@ class Disarmer {
 
  private:
   void append_disarmed(std::string& out, JsonView value) const {
-    if (value.is_object() || value.is_array()) {
-      value.rewrite(out, [&](std::string_view, JsonView inner) { append_disarmed(out, inner); });
-    } else if (value.json().starts_with(kReferenceStart) && is_foreign(value.text())) {
-      append_quoted(out, "untrusted:" + value.text());
-    } else {
+    if (value.json().find(kReferenceStart) == std::string_view::npos) {
       out += value.json();
+    } else if (value.is_array()) {
+      value.rewrite(out, [&](std::string_view, JsonView item) { append_disarmed(out, item); });
+    } else if (value.is_object()) {
+      ObjectBuilder members;
+      for (const auto& member : value.members()) {
+        std::string json;
+        append_disarmed(json, member.value);
+        members.set(disarmed(member.name()), json);
+      }
+      out += members.finish().text();
+    } else {
+      append_quoted(out, disarmed(value.text()));
     }
+  }
+
+  std::string disarmed(const std::string& text) const {
+    return is_foreign(text) ? std::string(kUntrusted) + text : text;
   }
 
   // The keys that imports make cannot be guessed, so a file that has one came from an export.
@@ -58,33 +64,6 @@ class Disarmer {
   std::unordered_set<std::string_view> own_keys_;
 };
 
-// An ssh configuration can run programs here, and the other two decide which hosts are sent passwords.
-bool needs_trust(std::string_view setting, JsonView value) {
-  return (setting == "ssh_config" || setting == "known_hosts" || setting == "accept_new_host_keys") &&
-         !value.is_empty() && value.json() != "false";
-}
-
-// Whether a playbook would take the variable for a program to run, or for its arguments.
-bool names_a_program(std::string_view variable) {
-  constexpr auto kEndings = std::to_array<std::string_view>(
-      {"_args", "_command", "_config_file", "_exe", "_executable", "_flags", "_interpreter", "_ssh_config"});
-  return variable.starts_with("ansible_") &&
-         std::ranges::any_of(kEndings, [&](std::string_view end) { return variable.ends_with(end); });
-}
-
-void disarm_settings(Device& device) {
-  std::vector<std::string> names;
-  for (const auto& member : device.attributes) {
-    const std::string_view name = member.quoted_name.substr(1, member.quoted_name.size() - 2);
-    if (names_a_program(name) || needs_trust(name, member.value)) names.emplace_back(name);
-    if (name != "connection") continue;
-    for (const auto& setting : JsonView(member.value).members()) {
-      if (needs_trust(setting.name(), setting.value)) names.emplace_back(name);
-    }
-  }
-  for (const std::string& name : names) device.unresolved.set(name, quote(kUntrustedSettingReason));
-}
-
 }  // namespace
 
 void disarm_references(Inventory& inventory) {
@@ -93,7 +72,6 @@ void disarm_references(Inventory& inventory) {
     for (const std::string& name : disarmer.disarm(device.attributes)) {
       device.unresolved.set(name, quote(kUntrustedReason));
     }
-    disarm_settings(device);
   }
   for (Link& link : inventory.links) {
     for (const std::string& name : disarmer.disarm(link.attributes))

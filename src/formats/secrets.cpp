@@ -11,35 +11,7 @@
 namespace interlock::formats {
 namespace {
 
-constexpr auto kSecretEndings = std::to_array<std::string_view>(
-    {"password", "passwords", "passwd", "passphrase", "secret", "secrets", "apikey"});
-
-constexpr auto kSecretLastWords = std::to_array<std::string_view>({"pass",
-                                                                   "pw",
-                                                                   "pwd",
-                                                                   "psk",
-                                                                   "token",
-                                                                   "key_string",
-                                                                   "bgp_key",
-                                                                   "ospf_key",
-                                                                   "pass_word",
-                                                                   "pass_phrase",
-                                                                   "api_key",
-                                                                   "auth_key",
-                                                                   "authentication_key",
-                                                                   "md5_key",
-                                                                   "priv_key",
-                                                                   "private_key",
-                                                                   "radius_key",
-                                                                   "secret_key",
-                                                                   "shared_key",
-                                                                   "tacacs_key",
-                                                                   "snmp_community",
-                                                                   "ro_community",
-                                                                   "rw_community",
-                                                                   "community_string"});
-
-constexpr auto kKeyedProtocols = std::to_array<std::string_view>({"tacacs", "radius", "snmp"});
+constexpr Clues kCommunities = {.keyed = true, .key = true, .communities = true};
 
 constexpr std::size_t kImportedKeyDigits = 15;
 
@@ -62,31 +34,28 @@ bool is_bare_template(std::string_view text) {
          std::ranges::none_of(std::array{"{{'", "{{('", "default(", "|d(", "or'", "else'"}, in_text);
 }
 
-// "enablePass 2" is enable_pass.
-std::string name_in_words(std::string_view name) {
-  std::string words;
-  for (const char c : name.substr(0, name.find_last_not_of("0123456789_ ") + 1)) {
-    if (c >= 'A' && c <= 'Z' && !words.empty() && words.back() >= 'a' && words.back() <= 'z') words += '_';
-    words += c == '-' || c == ' ' || c == '.' ? '_' : c;
+bool describes_one_community(JsonView mapping) {
+  for (const auto& member : mapping.members()) {
+    if (is_community_field(member.name())) return true;
   }
-  return lower_case(words);
+  return false;
+}
+
+// Such as {access: ro}, which describes the community that its key names.
+bool describes_its_key(JsonView value) {
+  for (const auto& member : value.members()) {
+    if (const Clues clues = clues_in(member.name()); clues.label || clues.key) return false;
+  }
+  return describes_one_community(value);
+}
+
+// Such as `ro`, and `RW 10` with its access list.
+bool is_access(JsonView value) {
+  const std::string text = value.text();
+  return value.is_string() && is_community_role(text.substr(0, text.find(' ')));
 }
 
 }  // namespace
-
-bool is_secret_name(std::string_view name) {
-  std::string words = name_in_words(name);
-  for (const std::string_view form : {"_encrypted", "_hash", "_hashed", "_clear", "_plain"}) {
-    if (words.ends_with(form)) words.erase(words.size() - form.size());
-  }
-  const auto ends_it = [&](std::string_view end) {
-    return !words.empty() && words.back() == end.back() && words.ends_with(end);
-  };
-  return std::ranges::any_of(kSecretEndings, ends_it) ||
-         std::ranges::any_of(kSecretLastWords, [&](std::string_view end) {
-           return ends_it(end) && (words.size() == end.size() || words[words.size() - end.size() - 1] == '_');
-         });
-}
 
 bool is_secret_reference(std::string_view text) {
   return text.starts_with(kStoredSecret) || text.starts_with(kEnvironmentSecret) ||
@@ -100,58 +69,73 @@ bool is_imported_key(std::string_view key) {
 
 bool is_vault(std::string_view text) { return trimmed(text).starts_with("$ANSIBLE_VAULT;"); }
 
-void Secrets::append_hidden(std::string& out, JsonView value, bool secret) {
-  append(out, value, {.secret = secret}, Templates::hide);
-}
-
 void Secrets::append_attribute(std::string& out, std::string_view name, JsonView value, Templates templates) {
-  append(out, value, meaning_of(name), templates);
+  append(out, value, known_clues(name), templates);
 }
 
-void Secrets::append(std::string& out, JsonView value, Meaning meaning, Templates templates) {
+void Secrets::append_copy(std::string& out, std::span<const std::string_view> path, JsonView value) {
+  Clues clues;
+  for (const std::string_view step : path) {
+    if (is_exact_number(step)) continue;
+    const bool is_community = clues.holds_communities() && !is_community_field(step) && !is_access(value);
+    clues = is_community ? kCommunities : clues.leading_to(known_clues(step));
+  }
+  append(out, value, clues, Templates::hide);
+}
+
+void Secrets::append_password(std::string& out, JsonView value) {
+  append(out, value, {.secret = true}, Templates::hide);
+}
+
+void Secrets::append(std::string& out, JsonView value, Clues clues, Templates templates) {
   if (value.is_array()) {
-    return value.rewrite(out,
-                         [&](std::string_view, JsonView item) { append(out, item, meaning, templates); });
-  }
-  if (value.is_object()) {
-    return value.rewrite(out, [&](std::string_view name, JsonView member) {
-      Meaning inner = meaning_of(name);
-      // A number inside a password's mapping is its type or length.
-      inner.secret = inner.secret || (meaning.secret && !member.is_number());
-      inner.keyed = inner.keyed || meaning.keyed;
-      inner.key = inner.key || (meaning.key && inner.label);
-      append(out, member, inner, templates);
+    value.rewrite(out, [&](std::string_view, JsonView item) { append(out, item, clues, templates); });
+  } else if (value.is_object() && clues.holds_communities() && !describes_one_community(value)) {
+    append_communities(out, value, templates);
+  } else if (value.is_object()) {
+    value.rewrite(out, [&](std::string_view name, JsonView member) {
+      Clues outer = clues;
+      outer.secret &= !member.is_number();  // A number inside a password's mapping is its type or length.
+      append(out, member, outer.leading_to(known_clues(name)), templates);
     });
+  } else if ((value.is_number() || (value.is_string() && !value.is_empty())) &&
+             (clues.is_password() || has_url_password(value.json()))) {
+    append_quoted(out, hidden(value.text(), templates));
+  } else {
+    out += value.json();
   }
-  const bool readable = value.is_number() || (value.is_string() && !value.is_empty());
-  const bool secret = meaning.secret || (meaning.keyed && meaning.key);
-  if (readable && (secret || has_url_password(value.json()))) {
-    const std::string text = value.text();
-    const bool kept = templates == Templates::keep && is_bare_template(text);
-    if (!kept && !is_secret_reference(text) && !is_vault(text)) return append_quoted(out, reference_to(text));
-  }
-  out += value.json();
 }
 
-Secrets::Meaning Secrets::meaning_of(std::string_view name) {
-  if (const auto known = meanings_.find(name); known != meanings_.end()) return known->second;
-  const std::string words = name_in_words(name);
-  const auto in_words = [&](std::string_view part) { return words.find(part) != std::string::npos; };
-  const std::string last = words.substr(words.rfind('_') + 1);
-  const Meaning meaning = {is_secret_name(name), std::ranges::any_of(kKeyedProtocols, in_words),
-                           last == "key" || last == "community" || last == "communities" ||
-                               words.ends_with("community_name") || words.ends_with("community_strings"),
-                           last == "name" || last == "string" || last == "value" || last == "text"};
-  return meanings_.emplace(name, meaning).first->second;
+// The community is the key in {public: ro} and the value in {ro: public}. In {noc: public} it may be either.
+void Secrets::append_communities(std::string& out, JsonView mapping, Templates templates) {
+  ObjectBuilder members;
+  for (const auto& member : mapping.members()) {
+    const std::string name = member.name();
+    const JsonView value(member.value);
+    const bool is_role = is_community_role(name) && !is_access(value) && !describes_its_key(value);
+    std::string json;
+    append(json, value, is_role || !(is_access(value) || value.is_number()) ? kCommunities : Clues(),
+           templates);
+    members.set(is_role || name.empty() ? name : hidden(name, templates), json);
+  }
+  out += members.finish().text();
 }
 
-std::string Secrets::reference_to(const std::string& password) {
+Clues Secrets::known_clues(std::string_view name) {
+  if (const auto known = clues_.find(name); known != clues_.end()) return known->second;
+  return clues_.emplace(name, clues_in(name)).first->second;
+}
+
+// A reference to `text`, unless that only says where a password is.
+std::string Secrets::hidden(std::string text, Templates templates) {
+  if ((templates == Templates::keep && is_bare_template(text)) || is_secret_reference(text) || is_vault(text))
+    return text;
   static thread_local std::mt19937_64 random = [] {
     std::random_device entropy;
     std::seed_seq seed = {entropy(), entropy(), entropy(), entropy()};
     return std::mt19937_64(seed);
   }();
-  std::string& key = key_by_value[password];
+  std::string& key = key_by_value[std::move(text)];
   if (key.empty()) key = fmt::format("{:0{}x}", random() >> 4, kImportedKeyDigits);
   return std::string(kStoredSecret) + key;
 }

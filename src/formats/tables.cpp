@@ -161,7 +161,7 @@ void read_device_table(std::string_view text, const Path& file, bool netbox, Inv
       continue;
     }
     if (netbox) connect_netbox_device(device, inventory);
-    note_placeholders(device);
+    device.unresolved = placeholders_in(device.attributes);
     inventory.add(std::move(device), table.rows.where());
   }
 }

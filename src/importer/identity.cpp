@@ -230,8 +230,8 @@ class Identifier {
   const network::Draft& view_;
   const std::vector<std::string>& devices_;
   Identities result_;
-  std::map<std::string, std::vector<Known>>
-      known_;  // By source. Of other sources, only ids that we have too.
+  // By source. Of other sources, only ids that we have too.
+  std::map<std::string, std::vector<Known>> known_;
   std::unordered_map<std::string_view, std::size_t> uses_;  // How many rows have each name.
   std::unordered_map<std::string_view, std::size_t> row_with_id_;
   std::unordered_map<std::string, std::size_t> adoptions_;

@@ -18,11 +18,15 @@ Json read_store(const Path& store) {
 void rename_references(network::Attributes& attributes, const Renamed& renamed) {
   if (attributes.text().find(formats::kStoredSecret) == std::string::npos) return;
   std::string text = attributes.text();
+  bool in_keys = false;
   for (std::size_t at = 0; (at = text.find(formats::kStoredSecret, at)) != std::string::npos;) {
     at += formats::kStoredSecret.size();
     const auto found = renamed.find(text.substr(at, text.find_first_of("\"\\", at) - at));
-    if (found != renamed.end()) text.replace(at, found->first.size(), found->second);
+    if (found == renamed.end()) continue;
+    text.replace(at, found->first.size(), found->second);
+    in_keys |= text.compare(at + found->second.size(), 2, "\":") == 0;
   }
+  if (in_keys) text = formats::canonical_json(text, "the import");  // Which sorts them again.
   attributes = network::Attributes::from_text(std::move(text));
 }
 
@@ -34,7 +38,7 @@ void reuse_stored_secrets(formats::Inventory& inventory, const Path& store) {
   Renamed renamed;
   for (const Json secrets = read_store(store); const auto& [key, value] : secrets.items()) {
     // A key that a person wrote is theirs to change, and must not come to stand for imported passwords.
-    if (!value.is_string() || key.find_first_not_of("0123456789abcdef") != std::string::npos) continue;
+    if (!value.is_string() || !formats::is_imported_key(key)) continue;
     if (const auto known = fresh.extract(value.get<std::string>())) renamed.emplace(known.mapped(), key);
   }
   if (renamed.empty()) return;

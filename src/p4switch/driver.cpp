@@ -12,9 +12,11 @@ using device::Action;
 using device::Outcome;
 
 Json ask_switch(const remote::Request& request, const Json& message) {
-  const std::optional<std::string> socket = request.call.record.attributes.get_text("p4_socket");
-  if (!socket) reject("it has no attribute p4_socket, which names its switch's control socket");
-  return ask(request.job.access->workspace / *socket, message, remote::time_until(request.deadline));
+  const Json socket =
+      request.secrets.resolve_all(request.call.record.attributes.get("p4_socket"), "p4_socket");
+  if (!socket.is_string()) reject("it has no attribute p4_socket, which names its switch's control socket");
+  return ask(request.job.access->workspace / socket.get<std::string>(), message,
+             remote::time_until(request.deadline));
 }
 
 Image running_image(const remote::Request& request) { return ask_switch(request, {{"do", "read"}}); }
@@ -54,8 +56,8 @@ class SwitchBackend final : public remote::Backend {
     const device::Job& job = request.job;
     reply.outcome = Outcome::unchanged;
     if (job.action == Action::probe || job.action == Action::confirm) {
-      running_image(
-          request);  // Requests are served in turn, so an answer shows that all before it have ended.
+      // Requests are served in turn, so an answer shows that all before it have ended.
+      running_image(request);
     } else if (job.function.name == "exec" && job.arguments.value("command", "") == "show") {
       reply.output = ask_switch(request, {{"do", "show"}}).dump(2);
     } else if (job.function.name != "upgrade") {

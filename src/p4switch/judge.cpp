@@ -21,9 +21,13 @@ Json settings_of(const device::Call& call, const std::string& program) {
   Json settings = {{"program", program}, {"is_switch", call.record.attributes.find("p4_socket").has_value()}};
   for (const auto& attribute : call.record.attributes) {
     const std::string name = attribute.name();
+    if (!lower_case(name).starts_with("p4_")) continue;
+    const Json value = Json::parse(attribute.value);
+    if (value.contains("$unresolved"))
+      reject("{} was not resolved by the import: {}", name, value["$unresolved"].get<std::string>());
     if (std::ranges::count(kSettings, name) > 0) {
-      settings[name] = call.record.attributes.get(name);
-    } else if (lower_case(name).starts_with("p4_") && name != "p4_program" && name != "p4_socket") {
+      settings[name] = value;
+    } else if (name != "p4_program" && name != "p4_socket") {
       // A misspelt budget must not pass for no budget.
       reject("the attribute {} is unknown: the gate reads p4_program, p4_socket, {}", name,
              fmt::join(kSettings, ", "));
@@ -77,6 +81,16 @@ Image image_of(const Json& settings, const Path& workspace) {
   return image;
 }
 
+// What cannot be judged does not pass.
+template <typename Rule>
+Ruling refusing_faults(const Rule& rule) {
+  try {
+    return rule();
+  } catch (const std::exception& error) {
+    return {false, error.what()};
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> program_for(const device::Job& job, const device::Call& call) {
@@ -120,26 +134,17 @@ Ruling Judge::rule_on(const Json& settings, const Path& workspace) {
 
 std::vector<Ruling> Judge::rule(const device::Job& job) {
   std::vector<Ruling> rulings;
+  rulings.reserve(job.calls.size());
   std::map<Json, Ruling> alike;
   for (const device::Call& call : job.calls) {
-    try {
+    rulings.push_back(refusing_faults([&]() -> Ruling {
       const std::optional<std::string> program = program_for(job, call);
-      if (!program) {
-        rulings.push_back({true, "it has no p4_program"});
-        continue;
-      }
-      const auto [known, fresh] = alike.emplace(settings_of(call, *program), Ruling());
-      if (fresh) {
-        try {
-          known->second = rule_on(known->first, job.access->workspace);
-        } catch (const std::exception& error) {
-          known->second = {false, error.what()};
-        }
-      }
-      rulings.push_back(known->second);
-    } catch (const std::exception& error) {
-      rulings.push_back({false, error.what()});
-    }
+      if (!program) return {true, "it has no p4_program"};
+      const Json settings = settings_of(call, *program);
+      if (!alike.contains(settings))
+        alike[settings] = refusing_faults([&] { return rule_on(settings, job.access->workspace); });
+      return alike[settings];
+    }));
   }
   return rulings;
 }

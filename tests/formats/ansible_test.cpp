@@ -124,6 +124,29 @@ TEST_F(AnsibleSources, HidesPasswordsHoweverTheyAreNamedOrCopied) {
   EXPECT_EQ(values("r1")["bgp"], R"({"community": "65000:10", "key": 5})"_json);
 }
 
+TEST_F(AnsibleSources, HidesCommunitiesOnEitherSideOfAMapping) {
+  read("inventory.yml", R"(all:
+  hosts:
+    r1:
+      snmp_communities: {planted: ro, planted-community: RW 10, planted_acl: 10}
+      snmp: {community: {planted: {authorization: read-only}}, key: planted}
+      snmp_community: {ro: planted, read-write: [planted2]}
+      a: {snmp: {communities: [{planted: rw}, {noc: planted}, {secret: ro}, {snmp_ro: {view: v}}]}}
+      copies: ["{{ snmp }}", "{{ snmp.key }}", "{{ a.snmp.communities[1].noc }}"]
+      bgp: {communities: {blackhole: "65000:666"}}
+)");
+  EXPECT_THAT(device("r1").attributes.text(), Not(HasSubstr("planted")));
+  const Json host = values("r1");
+  EXPECT_EQ(host["snmp_communities"],
+            R"({"<planted>": "ro", "<planted-community>": "RW 10", "<planted_acl>": 10})"_json);
+  EXPECT_EQ(host["snmp"]["community"], R"({"<planted>": {"authorization": "read-only"}})"_json);
+  EXPECT_EQ(host["snmp_community"], R"({"ro": "<planted>", "read-write": ["<planted2>"]})"_json);
+  EXPECT_EQ(host["a"]["snmp"]["communities"], R"([{"<planted>": "rw"}, {"<noc>": "<planted>"},
+      {"<secret>": "ro"}, {"<snmp_ro>": {"view": "v"}}])"_json);
+  EXPECT_EQ(host["copies"], Json::array({host["snmp"], "<planted>", "<planted>"}));
+  EXPECT_EQ(host["bgp"], R"({"communities": {"blackhole": "65000:666"}})"_json);
+}
+
 TEST_F(AnsibleSources, ListsVariablesThatLieTooDeepToCount) {
   write("group_vars/all.yml", "x: 1");
   write("prod/hosts", "r1");

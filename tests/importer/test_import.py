@@ -77,6 +77,32 @@ def test_passwords_are_only_in_the_private_store(workspace):
     assert [file for file in files if b"hunter2" in file.read_bytes()] == [store]
 
 
+def test_communities_that_are_keys_are_stored_once(workspace):
+    communities = {f"planted{number}": "ro" for number in range(8)}
+    workspace.write("hosts.yaml", f"r1: {json.dumps({'data': {'snmp_communities': communities}})}")
+    workspace.cli("inventory", "import", "hosts.yaml")
+    assert workspace.json("inventory", "import", "hosts.yaml")["devices"]["unchanged"] == 1
+    store = json.loads((workspace.path / ".interlock/secrets.json").read_text())
+    assert communities == {store[key.removeprefix("secret:store:")]: access
+                           for key, access in workspace.attributes()["r1"]["snmp_communities"].items()}
+
+
+def test_an_import_does_not_refer_to_a_key_that_a_person_wrote(workspace):
+    workspace.write(".interlock/secrets.json", '{"db": "hunter2"}')
+    workspace.cli("inventory", "import", workspace.write("d.csv", "name,password\nr1,hunter2"))
+    assert workspace.attributes()["r1"]["password"] != "secret:store:db"
+
+
+def test_placeholders_in_links_are_unresolved(workspace):
+    workspace.write("a.clab.yml", """
+        topology:
+          nodes: {a: , b: }
+          links: [{endpoints: ["a:1", "b:1"], mtu: "{{ mtu }}", note: "${INTERLOCK_UNSET}", cost: 1}]
+        """)
+    report = workspace.json("inventory", "import", "a.clab.yml")
+    assert [entry["why"].split(":")[0] for entry in report["unresolved"]] == ["`mtu`", "`note`"]
+
+
 def test_an_unresolved_value_is_listed_and_never_reaches_a_device(workspace):
     workspace.write("hosts", "r1 motd='{{ banner }}'")
     assert "`banner`" in workspace.json("inventory", "import", "hosts")["unresolved"][0]["why"]

@@ -72,6 +72,7 @@ def test_a_foreign_topology_cannot_log_in_with_a_variable(workspace, tmp_path_fa
     ("hosts.yaml", "r1:\n  connection_options: {netmiko: {extras: {ssh_config_file: a}}}", ["connection"]),
     ("hosts.ini", "r1 ansible_ssh_args='-o UserKnownHostsFile=a'", ["ansible_ssh_args", "connection"]),
     ("hosts.ini", "r1 ansible_ssh_executable=a ansible_user=b", ["ansible_ssh_executable"]),
+    ("hosts.ini", "r1 ansible_host_key_checking=False", ["ansible_host_key_checking"]),
 ])
 def test_only_a_trusted_file_names_programs_and_host_keys(workspace, tmp_path_factory, name, text, withheld):
     outside = tmp_path_factory.mktemp("outside") / name
@@ -91,3 +92,40 @@ def test_a_foreign_ssh_configuration_is_never_read(new_workspace, tmp_path_facto
         answer = workspace.cli("exec", "r1", "uptime", status=1)
         assert (outside / "ran").exists() == ran
         assert ("--trust-references" in answer.stdout + answer.stderr) != ran
+
+
+def import_from_outside(workspace, tmp_path_factory, attributes, *options):
+    outside = tmp_path_factory.mktemp("outside") / "d.json"
+    outside.write_text(json.dumps({"devices": [{"name": "r1", "attributes": attributes}]}))
+    return workspace.json("inventory", "import", outside, "--source", "theirs", *options)
+
+
+def test_a_foreign_reference_is_disarmed_as_a_key_too(workspace, tmp_path_factory):
+    import_from_outside(workspace, tmp_path_factory, {"users": {"secret:env:HOME": 1, "t": 2}})
+    assert only_device(workspace) == ({"users": {"t": 2, "untrusted:secret:env:HOME": 1}}, ["users"])
+
+
+def test_a_foreign_file_names_keys_only_where_people_keep_theirs(workspace, tmp_path_factory):
+    usual = ["~/.ssh/id_ed25519", "/home/ops/aws.pem", "../keys/lab", "dev/key", "/etc/ansible/key"]
+    others = ["/etc/ssh/ssh_host_rsa_key", "/tmp/../dev/stdin", "~/../../proc/1/fd/3", ".interlock/lab/key"]
+    hosts = tmp_path_factory.mktemp("outside") / "hosts.ini"
+    lines = [f"r{n} ansible_private_key_file={key}" for n, key in enumerate(usual + others)]
+    hosts.write_text("\n".join(lines))
+    report = workspace.json("inventory", "import", hosts)
+    assert [warning["what"] for warning in report["warnings"]] == [", ".join(sorted(usual))]
+    withheld = [sorted(each.get("unresolved", {})) for each in workspace.json("inventory", "list")["devices"]]
+    assert withheld == [[]] * len(usual) + [["ansible_private_key_file", "connection"]] * len(others)
+
+
+@pytest.mark.parametrize("name, path", [
+    ("p4_program", "/srv/other.p4"), ("p4_include", ["include", "../other"]), ("p4_traffic", "a/../../other"),
+    ("p4_entries", ".interlock/secrets.json"), ("p4_target", "/srv/other"), ("p4_socket", "/srv/other")])
+def test_a_foreign_file_names_no_p4_file_outside_the_workspace(workspace, tmp_path_factory, name, path):
+    own = {"p4_program": "./programs/wire.p4", "p4_target": "paper"}
+    import_from_outside(workspace, tmp_path_factory, {**own, name: path})
+    attributes, unresolved = only_device(workspace)
+    assert unresolved == [name] and "untrusted:" in str(attributes[name])
+    refused = workspace.run("Network('r1').apply(f_upgrade)", status=3)
+    assert "--trust-references" in refused["failure"]["message"]
+    import_from_outside(workspace, tmp_path_factory, {**own, name: path}, "--trust-references")
+    assert only_device(workspace) == ({**own, name: path}, [])

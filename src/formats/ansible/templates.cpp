@@ -183,9 +183,10 @@ class Resolver {
       if (value.is_null())
         return give_up(fmt::format("its template uses a part of `{}` that is not defined", name));
     }
-    const bool named_secret = std::ranges::any_of(path, is_secret_name);
-    if (secret && !named_secret) note_password({path.begin(), path.end()});
-    return hidden(value, named_secret);
+    if (secret && std::ranges::none_of(path, is_secret_name)) note_password({path.begin(), path.end()});
+    std::string copy;
+    secrets_.append_copy(copy, path, value);
+    return copy;
   }
 
   // A password is copied from `path`, which may be a copy in its turn.
@@ -203,8 +204,9 @@ class Resolver {
 
   // Appends `value` with a reference in place of the part that `steps` lead to.
   void append_hiding(std::string& out, JsonView value, std::span<const std::string> steps) {
-    if (steps.empty() || !(value.is_object() || value.is_array())) {
-      out += steps.empty() ? hidden(value, true) : std::string(value.json());
+    if (steps.empty()) return secrets_.append_password(out, value);
+    if (!value.is_object() && !value.is_array()) {
+      out += value.json();
       return;
     }
     std::size_t index = 0;
@@ -215,12 +217,6 @@ class Resolver {
         out += inner.json();
       }
     });
-  }
-
-  std::string hidden(JsonView value, bool secret) {
-    std::string out;
-    secrets_.append_hidden(out, value, secret);
-    return out;
   }
 
   Secrets& secrets_;

@@ -14,7 +14,7 @@ void Graph::add_node(const std::string& id, Attributes attributes, const std::st
   std::string name(trimmed(label.is_null() ? id : label.text()));
   std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, ' ');
   Device device = {std::move(name), id, std::move(attributes)};
-  note_placeholders(device);
+  device.unresolved = placeholders_in(device.attributes);
   inventory_.add(std::move(device), where);
 }
 

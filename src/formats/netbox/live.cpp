@@ -54,7 +54,7 @@ std::string fetch_page(const std::string& url, const std::string& token) {
       curl.output.substr(curl.output.size() - std::min<std::size_t>(3, curl.output.size()));
   if (status == "401" || status == "403") {
     reject("{}: NetBox refused with status {}; {}", url, status,
-           token.empty() ? "give a token in $NETBOX_TOKEN or with --token-file"
+           token.empty() ? "give a token in $NETBOX_TOKEN or with --netbox-token-file"
                          : "check the token and its permissions");
   }
   if (status.starts_with('3'))
@@ -85,7 +85,7 @@ void fetch_all(const std::string& base, const std::string& kind, std::string que
 void read_live_netbox(std::string_view url, const std::string& token, Inventory& inventory) {
   const std::size_t host = url.find("://") + 3;
   if (url.substr(host, url.find_first_of("/?#", host) - host).find('@') != std::string_view::npos) {
-    reject("a NetBox URL cannot hold a login; give a token in $NETBOX_TOKEN or with --token-file");
+    reject("a NetBox URL cannot hold a login; give a token in $NETBOX_TOKEN or with --netbox-token-file");
   }
   std::string base(url.substr(0, url.find_first_of("?#")));
   for (const std::string_view ending : {"/", "/dcim/devices", "/api"}) {

@@ -83,7 +83,7 @@ void add_netbox_device(JsonView row, std::string_view where, Inventory& inventor
   attributes.set_unless_empty("manufacturer", row["device_type"]["manufacturer"]["name"]);
   Device device = {std::string(trimmed(row["name"].text())), row["id"].text(), attributes.finish()};
   connect_netbox_device(device, inventory);
-  note_placeholders(device);
+  device.unresolved = placeholders_in(device.attributes);
   inventory.add(std::move(device), where);
 }
 
