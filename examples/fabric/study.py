@@ -4,6 +4,7 @@
 Prints the tables of docs/fabric-study.md. $INTERLOCK names the program, if it is not on the PATH.
 """
 
+import argparse
 import csv
 import json
 import os
@@ -17,6 +18,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 PROGRAM = os.path.abspath(os.environ["INTERLOCK"]) if "INTERLOCK" in os.environ else "interlock"
 DESIGNS = {"slimfly": "slimfly --q 19 --concentration 14", "fattree": "fattree --k 28 --oversubscription 2"}
+SMALL_DESIGNS = {"slimfly": "slimfly --q 5", "fattree": "fattree --k 8 --oversubscription 2"}
 LAYERS = {"random": "--layers 9 --rho 0.6", "overlap": "--layers 4 --method overlap"}
 WORKLOADS = {"Uniform, 20% load": "uniform --rate 500",
              "Uniform, 40% load": "uniform --rate 1000",
@@ -53,9 +55,9 @@ def simulate(workload: str, setup: str) -> str:
     return f"| {setup} | {mean(long):.2f} | {mean(short):.0f} | {quantiles(short, n=100)[-1]:.0f} |"
 
 
-def main() -> None:
+def main(designs: dict[str, str]) -> None:
     print("| Design | Endpoints | Routers | Links | Cost per endpoint |\n|---|---|---|---|---|")
-    for name, design in DESIGNS.items():
+    for name, design in designs.items():
         size = fabric(f"generate {design} -o {name}")
         cost = fabric(f"cost {name} --prices", HERE / "prices.yaml")["cost"]["per_endpoint"]
         figures = size["endpoints"], size["routers"], size["links"], round(cost)
@@ -72,6 +74,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--small", action="store_true", help="at about 200 endpoints")
+    small = parser.parse_args().small
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        main()
+        main(SMALL_DESIGNS if small else DESIGNS)
