@@ -75,6 +75,14 @@ def test_the_written_formula_and_the_parts_give_the_average(tmp_path):
     assert "average" in [node.text for node in xml.etree.ElementTree.parse(tmp_path / "plot.svg").iter()]
 
 
+def test_no_constant_clashes_with_a_term_of_the_written_formula(tmp_path):
+    target = write(tmp_path, "t.yaml",
+                   "extends: paper\nconstants: {c1: 7, w1: 9}\noperations: {emit: c1 + w1}")
+    report, values = p4("cost", ROUTER, "--target", target, "--formula", tmp_path / "formula.py"), {}
+    exec((tmp_path / "formula.py").read_text(), values)
+    assert values["average"] == approx(report["average"])
+
+
 def test_a_capture_gives_what_the_formula_does_at_its_frequencies(tmp_path):
     routed = bytes(12) + bytes.fromhex("0800 4500 0073 0000 4000 4011 b861 c0a80001 c0a800c7")
     capture = write_pcap(tmp_path / "traffic.pcap", [routed] * 3 + [bytes(60)])

@@ -103,10 +103,11 @@ Json short_formula(const Model& model, const Traffic& traffic) {
           {"symbols", symbols}};
 }
 
+// A constant's name starts with a letter, so no term's can clash with it.
 std::string full_formula(const Model& model, const Traffic& traffic) {
   const Graph& graph = model.graph();
   std::string text =
-      "# The mean cost in cycles. Of each term, w is its probability and c is that times its cost.\n";
+      "# The mean cost in cycles. Of each term, _w is its probability and _c is that times its cost.\n";
   const auto out = std::back_inserter(text);
   for (const auto& [name, value] : model.target().constants) fmt::format_to(out, "{} = {}\n", name, value);
   fmt::format_to(out, "m = {}\n", traffic.conditions.cache_miss);
@@ -116,15 +117,16 @@ std::string full_formula(const Model& model, const Traffic& traffic) {
   }
   for (Graph::Term term = 0; term <= graph.root; ++term) {
     const auto& [kind, left, right] = graph.nodes[term];
-    fmt::format_to(out, "w{0}, c{0} = ", term);
-    if (kind == NodeKind::sum) fmt::format_to(out, "w{0} + w{1}, c{0} + c{1}\n", left, right);
-    if (kind == NodeKind::product) fmt::format_to(out, "w{0}*w{1}, c{0}*w{1} + w{0}*c{1}\n", left, right);
+    fmt::format_to(out, "_w{0}, _c{0} = ", term);
+    if (kind == NodeKind::sum) fmt::format_to(out, "_w{0} + _w{1}, _c{0} + _c{1}\n", left, right);
+    if (kind == NodeKind::product)
+      fmt::format_to(out, "_w{0}*_w{1}, _c{0}*_w{1} + _w{0}*_c{1}\n", left, right);
     if (kind == NodeKind::arm) fmt::format_to(out, "p{}, 0\n", left);
     if (kind == NodeKind::step)
-      fmt::format_to(out, "1, {}\n", (mean_price(model, graph.steps[left])).text(true));
+      fmt::format_to(out, "1, {}\n", mean_price(model, graph.steps[left]).text(true));
     if (kind <= NodeKind::free) fmt::format_to(out, "{}, 0\n", kind == NodeKind::free ? 1 : 0);
   }
-  return text + fmt::format("average = c{}\n", graph.root);
+  return text + fmt::format("average = _c{}\n", graph.root);
 }
 
 }  // namespace interlock::p4
