@@ -147,6 +147,20 @@ def test_poisson_arrivals_with_sizes_from_a_file(fabric):
     assert sum((count - 10) ** 2 for count in counts) / 800 == pytest.approx(10, rel=0.2)
 
 
+@pytest.mark.parametrize("text", [
+    "1KB 0\n20KB 55%\n150KB 100%", "bytes;share\n1000;0\n20000;0,55\n150000;1",
+    'Web search\nCDF,Note,"Flow size"\n0,a,1000\n0.55,b,20000\n1,c,150000'])
+def test_sizes_are_the_same_however_they_are_saved(fabric, text):
+    command = f"simulate {fabric.generate('fattree --k 4')} --workload uniform --sizes "
+    plain = fabric(command + fabric.write("plain.txt", "1000 0\n20000 0.55\n150000 1"))
+    assert fabric(command + fabric.write("saved.csv", text)) == plain
+
+
+def test_a_size_whose_point_may_mark_thousands_is_refused(fabric):
+    command = f"simulate {fabric.generate('fattree --k 4')} --workload uniform --sizes "
+    assert "s.csv:2: the point in 20.000" in fabric.refusal(command + fabric.write("s.csv", "0;0\n20.000;1"))
+
+
 def test_triggers_start_flows(fabric):
     traffic = matrix(fabric, "0->1 start 0 size 1000 send_done_trigger 1",
                      "2->3 start 0 size 1MB send_done_trigger 1",
