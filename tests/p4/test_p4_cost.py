@@ -188,6 +188,7 @@ def test_an_extern_without_a_price_is_an_error(tmp_path):
         ("--traffic", "branches: {start: {ipv4: 0.7, accept: 0.7}}", "add up to 1.4"),
         ("--traffic", "cache_miss: 8", "expected a probability"),
         ("--target", "extends: paper\noperations: {emit: CPU_MUL}", "'CPU_MUL' is not a constant"),
+        ("--target", "extends: Paper\noperations: {emit: 2 +}", "but the price ends"),
         ("--target", "extends: input.yaml", "in a circle"),
         ("--target", "clock: 1GHz", "is missing"),
     ],

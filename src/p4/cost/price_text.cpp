@@ -68,7 +68,8 @@ class PriceReader {
       expect(')');
       return value;
     }
-    if (double number = 0; !rest_.empty() && std::isalpha(static_cast<unsigned char>(rest_[0])) == 0) {
+    if (rest_.empty()) reject("expected a number or a name, but the price ends");
+    if (double number = 0; std::isalpha(static_cast<unsigned char>(rest_[0])) == 0) {
       const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), number);
       if (error != std::errc()) reject("expected a number or a name before '{:.20}'", rest_);
       rest_ = {end, rest_.end()};

@@ -104,8 +104,8 @@ void read_setting(Target& target, const YamlDocument::Member& member) {
 
 Path file_of(const std::string& name, const Path& folder) {
   const Path shipped = data_folder() / "p4" / "targets";
-  if (name.find('/') == std::string::npos && exists(shipped / (name + ".yaml")))
-    return shipped / (name + ".yaml");
+  Path own = shipped / (lower_case(name) + ".yaml");
+  if (name.find('/') == std::string::npos && exists(own)) return own;
   if (exists(folder / name)) return folder / name;
   std::set<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator(shipped))
