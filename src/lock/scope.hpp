@@ -1,14 +1,15 @@
 #pragma once
 
 #include <array>
-#include <deque>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/time.hpp"
 #include "lock/claim.hpp"
+#include "lock/scope_set.hpp"
 #include "region/name_index.hpp"
 
 namespace interlock::lock {
@@ -39,9 +40,10 @@ struct Scope {
   region::Region region;
   std::vector<std::string> excluded;  // Surrendered names, sorted.
   Serial serial = 0;
+  std::shared_ptr<Cohort> cohort;
 
-  // Those that it shares a device or a listed name with, by serial. It is among them unless it is empty.
-  std::deque<Scope*> neighbours;
+  // Those that it shares a device or a listed name with. It is among them unless it is empty.
+  ScopeSet neighbours;
 
   Roster holders;
   Roster waiters;

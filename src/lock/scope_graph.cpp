@@ -49,6 +49,10 @@ Scope& ScopeGraph::create(const region::Region& region, std::vector<std::string>
   scope.region = region;
   scope.excluded = std::move(excluded);
   scope.serial = last_serial_;
+  if (scope.serial % Cohort::kSize == 0)
+    last_cohort_ = std::make_shared<Cohort>(Cohort{last_cohort_->number + 1});
+  scope.cohort = last_cohort_;
+  scope.cohort->scopes[scope.serial % Cohort::kSize] = &scope;
   scope.users = 1;
   link(scope);
   return scope;
@@ -107,10 +111,8 @@ void ScopeGraph::find_devices(Scope& scope) const {
 
 void ScopeGraph::meet(Scope& scope, Scope& other) const {
   if (std::exchange(other.mark, last_mark_) == last_mark_) return;
-  scope.neighbours.push_back(&other);
-  std::deque<Scope*>& theirs = other.neighbours;
-  const bool newest = scope.serial == last_serial_;
-  theirs.insert(newest ? theirs.end() : std::ranges::lower_bound(theirs, &scope, BySerial()), &scope);
+  scope.neighbours.insert(other);
+  other.neighbours.insert(scope);
 }
 
 ScopeGraph::ByName& ScopeGraph::index_for(std::string_view absent_name) {
@@ -150,8 +152,7 @@ void ScopeGraph::link(Scope& scope) {
     for (Scope* other : by_device_[id]) meet(scope, *other);
     by_device_[id].push_back(&scope);
   }
-  if (!scope.devices.empty() || !scope.absent.empty()) scope.neighbours.push_back(&scope);
-  std::ranges::sort(scope.neighbours, BySerial());
+  if (!scope.devices.empty() || !scope.absent.empty()) scope.neighbours.insert(scope);
 
   if (!scope.region.is_list()) {
     patterns_.insert(&scope);
@@ -169,8 +170,7 @@ void ScopeGraph::unlink(Scope& scope) {
     covering.pop_back();
   }
   for (Scope* other : std::exchange(scope.neighbours, {})) {
-    if (other != &scope)
-      other->neighbours.erase(std::ranges::lower_bound(other->neighbours, &scope, BySerial()));
+    if (other != &scope) other->neighbours.erase(scope);
   }
   patterns_.erase(&scope);
   if (long_lists_.erase(&scope) == 0) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <unordered_map>
 #include <vector>
@@ -51,6 +52,7 @@ class ScopeGraph {
   std::set<Scope*, BySerial> long_lists_;  // Those with too many absent names to index.
   std::set<Scope*, BySerial> patterns_;
   Serial last_serial_ = 0;
+  std::shared_ptr<Cohort> last_cohort_ = std::make_shared<Cohort>();
   Serial last_mark_ = 0;
 };
 

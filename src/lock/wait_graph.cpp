@@ -20,7 +20,7 @@ bool plainly_blocks(const Task& holder, const Task& waiter) {
   for (const auto& [scope, hold] : holder.holds) {
     for (const Want& want : waiter.request->wants) {
       const bool exclusive = std::max(hold.mode, want.mode) == Mode::exclusive;
-      if (exclusive && std::ranges::binary_search(scope->neighbours, want.scope, BySerial())) return true;
+      if (exclusive && scope->neighbours.contains(*want.scope)) return true;
     }
   }
   return false;

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <nlohmann/json.hpp>
 
 #include "region/resource.hpp"
@@ -50,6 +52,21 @@ TEST_F(Locks, AnImportLocksItsManyNewNames) {
   table.devices_changed(now);
   EXPECT_EQ(leave(2), "3 granted, 5 granted");
   EXPECT_EQ(leave(3), "4 granted");
+}
+
+TEST_F(Locks, ThousandsOfRegionsThatAllOverlapTakeLittleMemory) {
+  constexpr TaskId kTasks = 3000;
+  const std::size_t before = mallinfo2().uordblks;
+  for (TaskId task = 1; task <= kTasks; ++task)
+    ASSERT_EQ(ask(task, {region::Region::from_names({"a1", std::to_string(task)})}),
+              std::to_string(task) + " granted");
+  EXPECT_LT(mallinfo2().uordblks - before, 2 * kTasks * kTasks);  // Far less than a pointer for each pair.
+
+  EXPECT_EQ(ask(0, writes("a.")), "");
+  for (TaskId task = 1; task <= kTasks; ++task) {
+    if (task % 1000 != 0) leave(task);
+  }
+  EXPECT_THAT(table.blockers(0), ::testing::ElementsAre(1000, 2000, 3000));
 }
 
 TEST_F(Locks, NoPatternCoversAResource) {
