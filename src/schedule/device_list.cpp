@@ -2,35 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/csv.hpp"
 #include "base/error.hpp"
+#include "base/plain_text.hpp"
 
 namespace interlock::schedule {
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 region::NameIndex read_device_list(std::string_view text, std::string_view file) {
+  constexpr std::size_t kMaxNameSize = 1024;
   region::NameIndex devices;
   const auto add = [&](std::string_view name, std::size_t line) {
     if (name.size() > kMaxNameSize) reject("{}:{}: a name has at most {} bytes", file, line, kMaxNameSize);
-    if (name.find('\0') != std::string_view::npos) reject("{}:{}: this is not UTF-8 text", file, line);
     if (!name.empty()) devices.insert(name);
   };
   if (CsvReader::has_header(text, {"name"})) {
     CsvReader rows(text, file, {"name"});
     for (const std::size_t name = *rows.column("name"); rows.next();) add(trimmed(rows[name]), rows.line());
   } else {
-    if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+    text = utf8_text(text, file);
     for (std::size_t line = 1; !text.empty(); ++line) {
-      const std::size_t end =
-          std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; }) - text.begin();
-      if (const std::string_view name = trimmed(text.substr(0, end)); !name.starts_with('#')) add(name, line);
-      text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+      if (const std::string_view name = trimmed(take_line(text)); !name.starts_with('#')) add(name, line);
     }
   }
   if (devices.size() == 0) reject("{}: the file names no device", file);

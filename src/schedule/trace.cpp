@@ -6,7 +6,7 @@
 
 #include "base/csv.hpp"
 #include "base/error.hpp"
-#include "schedule/device_list.hpp"
+#include "base/plain_text.hpp"
 
 namespace interlock::schedule {
 namespace {
