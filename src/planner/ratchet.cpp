@@ -8,6 +8,13 @@ namespace {
 
 using sfp::Topology;
 
+bool has_topology(const Formula& formula, Node node) {
+  return sfp::is_gate(node) &&
+         (formula.is_topological(node) || std::ranges::any_of(formula.inputs(node), [&](Node input) {
+            return has_topology(formula, input);
+          }));
+}
+
 // Makes conditions on the state before one move.
 class Ratchet {
  public:
@@ -57,14 +64,8 @@ class Ratchet {
     return found;
   }
 
-  bool reads_topology(Node node) const {
-    return sfp::is_gate(node) &&
-           (formula_.is_topological(node) ||
-            std::ranges::any_of(formula_.inputs(node), [&](Node input) { return reads_topology(input); }));
-  }
-
   // A topological gate has no negation.
-  Node surely_not(Node node) { return reads_topology(node) ? sfp::kFalse : formula_.negation(node); }
+  Node surely_not(Node node) { return has_topology(formula_, node) ? sfp::kFalse : formula_.negation(node); }
 
   Formula& formula_;
   std::span<const Fact> effects_;
@@ -155,6 +156,11 @@ void forbid_worsening(Task& task, const std::vector<sfp::Clause>& broken, Deadli
   add_guards(task, guards);
 }
 
+bool reads_topology(const Formula& formula, const sfp::Clause& clause) {
+  const auto has_one = [&](Node node) { return has_topology(formula, node); };
+  return clause.topology || has_one(clause.excuse) || std::ranges::any_of(clause.inputs, has_one);
+}
+
 bool worsens_a_topology(const Task& task, std::span<const Move> moves, Deadline& deadline) {
   const Formula& formula = task.problem.formula;
   return std::ranges::any_of(task.broken_topologies, [&](const sfp::Clause& clause) {
@@ -167,13 +173,18 @@ bool worsens_a_topology(const Task& task, std::span<const Move> moves, Deadline&
       if (formula.evaluate(clause.excuse, is_true)) return std::vector<Topology::Shortfall>();
       Topology::Signals signals;
       for (const Node input : clause.inputs) signals.push_back(formula.evaluate(input, is_true));
-      return clause.topology->shortfalls(signals);
+      if (clause.topology) return clause.topology->shortfalls(signals);
+      // One for each input that is missing.
+      return std::vector<Topology::Shortfall>(
+          std::max<std::int64_t>(0, clause.need - std::ranges::count(signals, 1)));
     };
     std::vector<Topology::Shortfall> before = lacking();
     return std::ranges::any_of(moves, [&](Move move) {
       for (const Fact fact : task.problem.effects[move]) state[formula.variable_of(fact)] = fact;
       std::vector<Topology::Shortfall> worse = lacking();
-      clause.topology->keep_worse(worse, std::exchange(before, worse));
+      const std::vector<Topology::Shortfall> last = std::exchange(before, worse);
+      if (!clause.topology) return worse.size() > last.size();
+      clause.topology->keep_worse(worse, last);
       return !worse.empty();
     });
   });

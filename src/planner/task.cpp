@@ -124,10 +124,17 @@ class MoveMaker {
   std::vector<Fact> writes_;
 };
 
-// Under a broken `connected (A)` other devices may come to be cut off, so long as no more are.
-bool is_left_free(const sfp::Clause& broken, Task::Caution caution) {
-  return caution == Task::Caution::lenient && broken.topology &&
-         broken.topology->demand() == sfp::Topology::Demand::mutual;
+// What stays true of a broken clause of a rule so long as no step makes it worse.
+Node floor_of(Problem& problem, const sfp::Clause& broken, Task::Caution caution) {
+  if (broken.excuse != sfp::kFalse) return sfp::kTrue;
+  if (!broken.topology) {
+    const auto holds = [&](Node input) { return problem.holds_initially(input); };
+    return problem.formula.at_least(std::ranges::count_if(broken.inputs, holds), broken.inputs);
+  }
+  // Under `connected (A)` other devices may come to be cut off, so long as no more are.
+  if (caution == Task::Caution::lenient && broken.topology->demand() == sfp::Topology::Demand::mutual)
+    return sfp::kTrue;
+  return no_worse(problem, problem.formula.topological(broken.topology, broken.inputs));
 }
 
 void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp::Constraint>& constraints,
@@ -136,18 +143,14 @@ void add_requirements(Task& task, sfp::Grounder& grounder, const std::vector<sfp
   const Formula& formula = task.problem.formula;
   for (const sfp::Constraint& constraint : constraints) {
     grounder.for_each_clause(constraint.statement, [&](const sfp::Clause& clause) {
-      const Node whole = grounder.condition(clause);
+      if (clause.implied && (!constraint.is_rule || task.problem.holds_initially(clause.excuse))) return;
+      Node whole = grounder.condition(clause);
+      if (constraint.is_rule && !task.problem.holds_initially(whole))
+        whole = floor_of(task.problem, broken_rules.emplace_back(clause), caution);
       if (whole == sfp::kTrue) return;
-      if (constraint.is_rule && !task.problem.holds_initially(whole)) {
-        broken_rules.push_back(clause);
-        if (is_left_free(clause, caution)) return;
-      }
       const Object subject = clause.subjects.empty() ? sfp::Model::kTop : clause.subjects.back();
-      const std::span<const Node> parts =
-          formula.is_conjunction(whole) ? formula.inputs(whole) : std::span(&whole, 1);
-      for (Node part : std::vector(parts.begin(), parts.end())) {
-        if (constraint.is_rule && !task.problem.holds_initially(part)) part = no_worse(task.problem, part);
-        if (part == sfp::kTrue) continue;
+      for (const Node part :
+           formula.is_conjunction(whole) ? formula.inputs(whole) : std::span<const Node>(&whole, 1)) {
         deadline.spend(4);
         out.push_back(part);
         task.sources.push_back({&constraint, clause.statement, subject});
@@ -170,7 +173,9 @@ Task::Task(const sfp::Model& model, std::size_t width, Deadline& deadline, Cauti
   grounder.style = Style::conditions;
   add_requirements(*this, grounder, model.program().globals, problem.constraints, broken_rules, caution,
                    deadline);
-  const auto is_topological = [](const sfp::Clause& clause) { return clause.topology != nullptr; };
+  const auto is_topological = [&](const sfp::Clause& clause) {
+    return reads_topology(problem.formula, clause);
+  };
   std::ranges::copy_if(broken_rules, std::back_inserter(broken_topologies), is_topological);
   if (caution == Caution::lenient) std::erase_if(broken_rules, is_topological);
   if (!broken_rules.empty()) forbid_worsening(*this, broken_rules, deadline);

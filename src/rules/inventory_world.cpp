@@ -49,6 +49,7 @@ void InventoryWorld::note_commit(const network::Draft& writes) {
     for (const auto& write : writes.writes(subject)) {
       const Object written = object(subject, write.first);
       entries_[written].known = false;
+      entries_[written].capacity = -1;
       for (std::vector<Value>& column : columns_) {
         if (written < column.size()) column[written] = Value::undefined;
       }
@@ -74,11 +75,42 @@ std::vector<Object> InventoryWorld::devices_in(const std::optional<region::Regio
 }
 
 // Links that are added later are staged first, which makes them known.
-void InventoryWorld::load_links() {
-  if (std::exchange(links_loaded_, true)) return;
-  for (const Object device : devices_in(std::nullopt)) {
-    for (const std::string& key : inventory_.links_at(name(device))) object(Subject::link, key);
+const std::vector<Object>& InventoryWorld::joins(Object owner) {
+  Entry& entry = entries_[owner];
+  if (!is_link(owner) && !std::exchange(entry.joined, true)) {
+    for (const std::string& key : inventory_.links_at(entry.key)) object(Subject::link, key);
   }
+  return entry.joins;
+}
+
+// As it is committed, or else as it is staged.
+double InventoryWorld::capacity(Object link) {
+  Entry& entry = entries_[link];
+  if (entry.capacity >= 0) return entry.capacity;
+  const bool outer = std::exchange(committed_only, committed(link) != nullptr);
+  const double found = sfp::link_capacity(program_, *this, link);
+  if (std::exchange(committed_only, outer)) entry.capacity = found;
+  return found;
+}
+
+// Each device adds its links to the entries, so they are reached in their turn.
+bool InventoryWorld::read_some_links(std::span<const sfp::Name> attributes) {
+  constexpr std::size_t kRecordsAtOnce = 10'000;
+  std::size_t records = 0;
+  if (next_unread_ == 0) {
+    by_key_[1].reserve(inventory_.link_count());
+    records = devices_in(std::nullopt).size();
+    next_unread_ = 1;
+  }
+  for (; !has_read_links_ && next_unread_ < entries_.size(); ++next_unread_) {
+    if (records >= kRecordsAtOnce) return false;
+    records += 1 + joins(next_unread_).size();
+    if (committed(next_unread_) == nullptr) continue;
+    for (const sfp::Name attribute : attributes) committed_value(next_unread_, attribute);
+    if (is_link(next_unread_)) capacity(next_unread_);
+  }
+  has_read_links_ = true;
+  return true;
 }
 
 // What is staged but not committed.
@@ -120,12 +152,11 @@ std::vector<Object> InventoryWorld::near(const sfp::Set& set, std::span<const Ob
   // Each round goes from devices to their links, and from links to their ends.
   const int rounds = 2 * hops + (set.source == sfp::Set::Source::links ? 1 : 0);
   if (rounds > 0) {
-    load_links();
     std::unordered_set<Object> seen(records.begin(), records.end());
     std::size_t next = 0;
     for (int round = 0; round < rounds; ++round) {
       for (const std::size_t end = found.size(); next < end; ++next) {
-        std::ranges::copy_if(entries_[found[next]].joins, std::back_inserter(found),
+        std::ranges::copy_if(joins(found[next]), std::back_inserter(found),
                              [&](Object each) { return seen.insert(each).second; });
       }
     }
@@ -135,10 +166,9 @@ std::vector<Object> InventoryWorld::near(const sfp::Set& set, std::span<const Ob
 }
 
 std::vector<std::pair<Object, Object>> InventoryWorld::links_at(Object device) {
-  load_links();
   std::vector<std::pair<Object, Object>> found;
   if (is_link(device)) return found;
-  for (const Object link : entries_[device].joins) {
+  for (const Object link : joins(device)) {
     const std::vector<Object>& ends = entries_[link].joins;
     found.emplace_back(link, ends[0] == device ? ends[1] : ends[0]);
   }
@@ -149,7 +179,8 @@ std::shared_ptr<const sfp::Wiring> InventoryWorld::wiring() {
   std::vector<Object> added = newcomers();
   if (wiring_ && added == wired_newcomers_) return wiring_;
   wired_newcomers_ = std::move(added);
-  load_links();
+  while (!read_some_links({})) {
+  }
   std::vector<Object> devices;
   std::vector<sfp::Wiring::Link> links;
   const auto present = [&](Object each) {
@@ -161,17 +192,14 @@ std::shared_ptr<const sfp::Wiring> InventoryWorld::wiring() {
     entries_[each].position = devices.size();
     devices.push_back(each);
   }
-  const bool outer = std::exchange(committed_only, true);
   for (Object each = 1; each < entries_.size(); ++each) {
     if (!is_link(each) || !present(each)) continue;
     const std::uint32_t a_end = position(entries_[each].joins[0]);
     const std::uint32_t z_end = position(entries_[each].joins[1]);
     if (a_end == kNowhere || z_end == kNowhere) continue;
-    committed_only = committed(each) != nullptr;
     entries_[each].position = links.size();
-    links.push_back({each, a_end, z_end, sfp::link_capacity(program_, *this, each)});
+    links.push_back({each, a_end, z_end, capacity(each)});
   }
-  committed_only = outer;
   wiring_ = std::make_shared<sfp::Wiring>(std::move(devices), std::move(links));
   return wiring_;
 }

@@ -48,6 +48,11 @@ class InventoryWorld : public sfp::World {
   bool holds(sfp::Node node, View view) const;
   bool reads_move(sfp::Node node) const;
 
+  // Reads a few milliseconds' worth of the inventory's links, with their capacities and these attributes of
+  // theirs and of their ends. True once all have been read. Links are otherwise read as they are needed.
+  bool read_some_links(std::span<const sfp::Name> attributes);
+  bool has_read_links() const { return has_read_links_; }
+
   // The members of a set within `hops` links of some records.
   std::vector<Object> near(const sfp::Set& set, std::span<const Object> records, int hops);
 
@@ -82,12 +87,14 @@ class InventoryWorld : public sfp::World {
   struct Entry {
     std::string key;
     Subject subject = Subject::device;
-    bool known = false;  // Whether `record` has been looked up.
+    bool known = false;   // Whether `record` has been looked up.
+    bool joined = false;  // Whether a device's committed links are among its `joins`.
     const Record* record = nullptr;
     std::uint32_t staging = kNowhere;
     std::uint32_t position = kNowhere;
     std::vector<Object> joins;  // A device's links, or a link's two ends.
     mutable std::string label;  // Of a link.
+    double capacity = -1;       // Of a committed link, once it has been read.
   };
 
   // The versions are: before the move, after it, and each doubt. What the move leaves alone is read through
@@ -103,7 +110,8 @@ class InventoryWorld : public sfp::World {
   Staging* staging(Object object);
   Staging& touch(Object object, const Record* before, const Record* after);
   void note_move(Object object, const Record* before, const Record* after);
-  void load_links();
+  const std::vector<Object>& joins(Object owner);
+  double capacity(Object link);
   std::vector<Object> devices_in(const std::optional<region::Region>& region);
   std::vector<Object> newcomers();
   Value committed_value(Object object, sfp::Name attribute);
@@ -118,8 +126,9 @@ class InventoryWorld : public sfp::World {
   std::array<std::unordered_map<std::string_view, Object>, 2> by_key_;
   std::vector<Object> by_name_id_;
   std::vector<std::vector<Value>>
-      columns_;  // By attribute and object: committed values, or undefined if not yet read.
-  bool links_loaded_ = false;
+      columns_;             // By attribute and object: committed values, or undefined if not yet read.
+  Object next_unread_ = 0;  // How far read_some_links() has got.
+  bool has_read_links_ = false;
   std::shared_ptr<const sfp::Wiring> wiring_;
   std::vector<Object> wired_newcomers_;
 

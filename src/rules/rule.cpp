@@ -60,6 +60,11 @@ void add_rules(sfp::Name name, const Statement& statement, std::span<const sfp::
     std::ranges::copy(term.path, std::back_inserter(rule.attributes));
   });
   survey(rule, statement, true, wired);
+  if (rule.local_sets.empty() || std::ranges::any_of(rule.local_sets, &Rule::LocalSet::counted)) {
+    sfp::for_each_set(statement, [&](const Statement& owner, const Set& set) {
+      rule.reads_all_links |= owner.is_topological() || set.source != Set::Source::devices;
+    });
+  }
   rule.has_local_signals =
       statement.is_topological() && std::ranges::all_of(statement.sets, [](const Set& set) {
         return !set.anchor && reach_within(set, set.slot) == 0;

@@ -23,6 +23,7 @@ struct Rule {
   const sfp::Statement* statement;
   std::vector<sfp::Name> attributes;  // All that it may read.
   std::vector<LocalSet> local_sets;
+  bool reads_all_links = false;  // And not just those near a change.
 
   // A condition on the topology whose signals each depend on one device or link. They are kept for the
   // committed state, once needed.

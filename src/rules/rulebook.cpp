@@ -150,19 +150,21 @@ std::optional<std::string> Rulebook::judge(const network::Draft& before, const n
 }
 
 bool Rulebook::prepare(const network::Draft& before, const network::Draft& after) {
-  // Staging a larger move again for each rule would cost more than the tallies do.
+  // Staging a larger move again for each part would cost more than the reading does.
   constexpr std::size_t kLargestMove = 10'000;
   const auto lacks_tallies = [](const Rule& rule) {
     return std::ranges::any_of(rule.local_sets,
                                [](const Rule::LocalSet& local) { return local.counted && !local.tallies; });
   };
+  const auto lacks_links = [&](const Rule& rule) { return rule.reads_all_links && !world_.has_read_links(); };
   if (after.writes(Subject::device).size() + after.writes(Subject::link).size() > kLargestMove ||
-      std::ranges::none_of(rules_, lacks_tallies))
+      (std::ranges::none_of(rules_, lacks_tallies) && std::ranges::none_of(rules_, lacks_links)))
     return true;
   world_.stage(before, after, {});
   return std::ranges::none_of(rules_, [&](Rule& rule) {
-    return lacks_tallies(rule) && world_.moves_any(rule.attributes) && take_samples(rule) &&
-           !lacks_tallies(rule);
+    if (!world_.moves_any(rule.attributes)) return false;
+    if (lacks_links(rule) && !world_.read_some_links(grounder_.topological_attributes())) return true;
+    return lacks_tallies(rule) && take_samples(rule) && !lacks_tallies(rule);
   });
 }
 
@@ -198,12 +200,16 @@ Rulebook::Finding Rulebook::check(const Rule& rule) {
   const sfp::Place place = rule.statement->place;
   Finding finding = {program_->spelling(rule.name), program_->position(place), program_->excerpt(place)};
   std::unordered_map<sfp::Name, bool> read;
+  std::unordered_map<const sfp::Term*, Value> ambiguities;
   world_.attributes_read = &read;
+  grounder_.ambiguities = &ambiguities;
   grounder_.for_each_clause(*rule.statement, [&](const sfp::Clause& clause) {
+    if (clause.implied) return;
     std::optional<std::string> breach = find_breach(*program_, world_, clause, false);
     if (breach && ++finding.breach_count <= kMostBreaches) finding.breaches.push_back(*std::move(breach));
   });
   world_.attributes_read = nullptr;
+  grounder_.ambiguities = nullptr;
   std::ranges::sort(finding.breaches);
 
   sfp::for_each_set(*rule.statement, [&](const sfp::Statement& /*owner*/, const sfp::Set& set) {
@@ -211,6 +217,11 @@ Rulebook::Finding Rulebook::check(const Rule& rule) {
       finding.warnings.push_back(program_->excerpt(set.place) + " matches nothing");
   });
   sfp::for_each_term(*rule.statement, [&](const sfp::Term& term) {
+    if (const auto met = ambiguities.find(&term); met != ambiguities.end()) {
+      finding.warnings.push_back(
+          fmt::format(R"({0} is compared with {1} as a number; to compare versions, write "{1}")",
+                      program_->values.json(met->second), program_->excerpt(term.place)));
+    }
     for (const sfp::Name name : term.path) {
       const auto found = read.find(name);
       if (found == read.end() || std::exchange(found->second, true)) continue;

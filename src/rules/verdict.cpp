@@ -58,6 +58,9 @@ std::string describe_clause(const sfp::Program& program, const InventoryWorld& w
                                                             : program.values.text(clause.group);
     return fmt::format("in group {:.80} {}", group, describe_count(world, clause));
   }
+  if (clause.statement->form == sfp::Statement::Form::negation &&
+      clause.statement->parts[0].form == sfp::Statement::Form::count)
+    return fmt::format("{} holds in every group", program.excerpt(clause.statement->parts[0].place));
   std::vector<std::string_view> moved;
   for (const Object each : clause.subjects.empty() ? std::span(world.moved()) : std::span<const Object>())
     moved.emplace_back(world.name(each));

@@ -90,7 +90,11 @@ Node Grounder::relate(const Term& left, Relation relation, const Term& right) {
   if (relation >= Relation::less && relation <= Relation::at_least &&
       values.kind(right.literal) == Kind::number) {
     const auto within = [&](Value value) {
-      return constant(values.related(values.as_number(value), relation, right.literal));
+      const bool holds = values.related(values.as_number(value), relation, right.literal);
+      if (ambiguities != nullptr && holds != values.related(value, relation, right.literal) &&
+          values.text(right.literal).find('.') != std::string::npos)
+        ambiguities->emplace(&right, value);
+      return constant(holds);
     };
     return follow(start(left), left.path, [&](const Reading& reading) { return split(reading, within); });
   }
@@ -150,7 +154,9 @@ Node Grounder::condition(const Statement& statement) {
   if (statement.form == at_least) return threshold(statement);
   if (statement.form == negation) return opposite(statement.parts[0]);
   std::vector<Node> clauses;
-  for_each_clause(statement, [&](const Clause& clause) { clauses.push_back(condition(clause)); });
+  for_each_clause(statement, [&](const Clause& clause) {
+    if (!clause.implied) clauses.push_back(condition(clause));
+  });
   return formula_.all(clauses);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <unordered_map>
 #include <vector>
 
 #include "sfp/world.hpp"
@@ -28,6 +29,9 @@ struct Clause {
   std::vector<Member> members;
   Tally others;
   bool upper = false;  // The clause bounds the count from above.
+
+  // It holds whenever the clause before it does, and only says how that one, once broken, can get worse.
+  bool implied = false;
 };
 
 // Turns statements about a world into formulas. What cannot change is folded away, so about a world with no
@@ -42,6 +46,10 @@ class Grounder {
 
   Style style = Style::conditions;
   std::vector<Object> bindings = {0};  // By slot.
+
+  // If set, gets each bound with a decimal point that met a text for which it would have given the other
+  // answer as a version, and that text.
+  std::unordered_map<const Term*, Value>* ambiguities = nullptr;
 
   Node condition(const Statement& statement);
   void for_each_clause(const Statement& statement, const std::function<void(const Clause&)>& visit);

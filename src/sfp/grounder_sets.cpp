@@ -27,6 +27,7 @@ Topology::Demand demand_of(const Statement& statement) {
 bool has_degrees(const Statement& statement) {
   if (statement.form == Form::count || statement.is_topological()) return true;
   if (statement.form == Form::for_all) return true;
+  if (statement.form == Form::negation) return statement.parts[0].form == Form::count;
   if (statement.form != Form::at_least) return false;
   return (statement.bound > 1 && statement.bound < std::ssize(statement.parts)) ||
          std::ranges::any_of(statement.parts, has_degrees);
@@ -112,6 +113,13 @@ void Grounder::split_clauses(const Statement& statement, Clause& context, const 
     clause.inputs = {condition(statement)};
   }
   visit(clause);
+  if (statement.form != Form::negation || !has_degrees(statement)) return;
+
+  // Some group must fail the count. Until one does, each is held to the opposite bound.
+  clause.statement = statement.parts.data();
+  clause.excuse = formula_.either(clause.excuse, clause.inputs[0]);
+  clause.implied = true;
+  if (clause.excuse != kTrue) count_clauses(statement.parts[0], clause, visit);
 }
 
 Grounder::Groups Grounder::groups(const Set& set, std::span<const Object> members) {
@@ -148,7 +156,7 @@ Grounder::Groups Grounder::group(const Set& set, const std::vector<Candidate>& c
 void Grounder::count_clauses(const Statement& statement, const Clause& context, const Visit& visit) {
   using enum Relation;
   const Set& set = statement.sets[0];
-  const Relation relation = statement.relation;
+  const Relation relation = context.implied ? opposite_of(statement.relation) : statement.relation;
   const bool holds_of_none =
       relation == at_most || (relation == less && !statement.percent && statement.bound > 0);
   for (auto& [key, members] : group(set, candidates(set))) {
@@ -156,7 +164,7 @@ void Grounder::count_clauses(const Statement& statement, const Clause& context, 
     clause.group = key;
     clause.members = std::move(members);
     clause.others = world_.others(set, key);
-    if (set.by && clause.others.members == 0 && !holds_of_none) {
+    if (set.by && clause.others.members == 0 && !holds_of_none && !context.implied) {
       std::vector<Node> absent;  // A group exists only while it has a member.
       absent.reserve(clause.members.size());
       for (const Clause::Member& member : clause.members) absent.push_back(formula_.negation(member.belongs));
@@ -211,7 +219,7 @@ void Grounder::bound_share(Clause& clause, bool strict) {
 Node Grounder::link_signal(Object link) {
   const Values& values = program_.values;
   const auto spells = [&](Value value, std::string_view word) {
-    return !is_object(value) && lower_case(values.text(value)) == word;
+    return value > Value::null && !is_object(value) && lower_case(values.text(value)) == word;
   };
   return formula_.all(std::array{
       world_.exists(link), test(link, up_, [&](Value value) { return !spells(value, "false"); }),

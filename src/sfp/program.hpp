@@ -11,7 +11,7 @@
 #include "region/region.hpp"
 #include "sfp/value.hpp"
 
-// SFp as it is written. docs/planning.md gives the grammar.
+// SFp as it is written. docs/sfp.md gives the grammar.
 
 namespace interlock::sfp {
 

@@ -16,32 +16,21 @@ Statement at_least(std::size_t count, std::vector<Statement> parts) {
           .parts = std::move(parts)};
 }
 
-// A count with `by` holds in every group, so its opposite is no count.
-bool is_plain_count(const Statement& statement) {
-  return statement.form == Statement::Form::count && !statement.sets[0].by;
-}
-
 bool leads_to_count(const Statement& statement) {
-  return is_plain_count(statement) ||
+  return statement.form == Statement::Form::count ||
          (statement.form != Statement::Form::for_all && std::ranges::any_of(statement.parts, leads_to_count));
 }
 
-Relation opposite_of(Relation relation) {
-  using enum Relation;
-  constexpr std::array kOpposites = {unequal, equal, at_least, greater, at_most, less};
-  return kOpposites.at(static_cast<std::size_t>(relation));
-}
-
 // The negation goes inwards as far as each count, which so keeps a bound that it can be nearer to or further
-// from.
+// from. A count with `by` holds in every group, so its opposite is no count, and the negation stays round it.
 Statement negated(Statement statement) {
   if (statement.form == Statement::Form::negation && leads_to_count(statement))
     return std::move(statement.parts[0]);
-  if (is_plain_count(statement)) {
+  if (statement.form == Statement::Form::count && !statement.sets[0].by) {
     statement.relation = opposite_of(statement.relation);
     return statement;
   }
-  if (leads_to_count(statement)) {
+  if (statement.form == Statement::Form::at_least && leads_to_count(statement)) {
     statement.bound = std::max<std::int64_t>(0, std::ssize(statement.parts) - statement.bound + 1);
     for (Statement& part : statement.parts) part = negated(std::move(part));
     return statement;
@@ -73,6 +62,13 @@ Term StatementParser::term() {
   } else if (token.type == Token::Type::number) {
     const Json number = Json::parse(token.text, nullptr, false);
     if (!number.is_number()) program_.reject(term.place, "this is no number; put text in double quotes");
+    // The version 9.10 would silently be 9.1.
+    if (token.text.ends_with('0') && !token.text.ends_with(".0") &&
+        token.text.find('.') != std::string_view::npos) {
+      program_.reject(term.place,
+                      fmt::format("as a number this is {}; write that, or put a version in double quotes",
+                                  to_text(number)));
+    }
     term.literal = program_.values.from_json(to_text(number));
   } else if (tokens_.at("true") || tokens_.at("false") || tokens_.at("null")) {
     term.literal = program_.values.from_json(token.text);

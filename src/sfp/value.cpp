@@ -1,5 +1,6 @@
 #include "sfp/value.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -10,6 +11,12 @@
 #include "network/attributes.hpp"
 
 namespace interlock::sfp {
+
+Relation opposite_of(Relation relation) {
+  using enum Relation;
+  constexpr std::array kOpposites = {unequal, equal, at_least, greater, at_most, less};
+  return kOpposites.at(static_cast<std::size_t>(relation));
+}
 
 Values::Values() {
   for (const char* json : {"undefined", "null", "false", "true"}) add(json);

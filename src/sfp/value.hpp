@@ -29,6 +29,9 @@ enum class Kind { unknown, boolean, number, text, object };
 
 enum class Relation { equal, unequal, less, at_most, greater, at_least, has };
 
+// Of one of the six comparisons.
+Relation opposite_of(Relation relation);
+
 // Numbers JSON values, so that they are cheap to hold and compare.
 class Values {
  public:

@@ -9,7 +9,7 @@ double link_capacity(Program& program, World& world, Object link) {
   for (const std::string_view attribute : kCapacityAttributes) {
     const Reading reading = world.read(link, program.name(attribute));
     const Value value = reading.variable == kFixed ? reading.value : reading.values[0];
-    if (is_object(value)) continue;
+    if (value <= Value::null || is_object(value)) continue;
     const char* text = program.values.text(value).c_str();
     char* unit = nullptr;
     const double number = std::strtod(text, &unit);

@@ -76,6 +76,13 @@ Shortfalls of_pods(const Network& net, int (*lack)(int members, int up)) {
   return found;
 }
 
+Shortfalls some_pod_has_six_up(const Network& net) {
+  Shortfalls found = {{0, kDevices}, {1, kDevices}};
+  for (const Item& device : std::span(net).first(kDevices))
+    found[device.pod] -= static_cast<int>(is_up(device));
+  return found[0] == 0 || found[1] == 0 ? Shortfalls() : found;
+}
+
 struct Case {
   std::string rule;
   Shortfalls (*model)(const Network&);
@@ -96,6 +103,8 @@ const std::vector<Case> kCases = {
        return Shortfalls{{0, 3 - std::ranges::count_if(std::span(net).first(3), is_up)},
                          {1, std::ranges::count_if(std::span(net).first(kDevices), is_moved)}};
      }},
+    {"not count (d in devices by $d.pod where $d.drained false) < 6", some_pod_has_six_up},
+    {"not ($d0.name null or count (d in devices by $d.pod where $d.drained false) < 6)", some_pod_has_six_up},
     {"count (d in devices by $d.pod where $d.drained true) <= 1",
      [](const Network& net) { return of_pods(net, [](int members, int up) { return members - up - 1; }); }},
     {"count (d in devices by $d.pod where $d.drained false) >= 60%",
@@ -252,6 +261,39 @@ TEST(Rulebook, PreparesOneCountAtATimeAndOnlyThoseThatAMoveConcerns) {
   EXPECT_EQ(trial.preparations(with_down({5})), 2);
   EXPECT_EQ(trial.preparations(with_down({4})), 0);
   EXPECT_NE(trial.judge({}, with_down({0, 1})), std::nullopt);
+}
+
+TEST(Rulebook, ReadsManyLinksInPartsWhileOthersCommit) {
+  network::Inventory inventory;
+  const auto uplink = [](int leaf, const char* spine) {
+    return network::Link{fmt::format("leaf{}", leaf), "", spine, ""}.key();
+  };
+  for (const char* spine : {"spine1", "spine2"}) {
+    inventory.put(Subject::device, spine, Record());
+    for (int leaf = 0; leaf < 3000; ++leaf) {
+      inventory.put(Subject::device, fmt::format("leaf{}", leaf), Record());
+      inventory.put(Subject::link, uplink(leaf, spine), Record());
+    }
+  }
+  auto program = std::make_unique<sfp::Program>();
+  sfp::parse_text(*program, "r.sfp",
+                  R"(constraint global r { connected (a in devices "leaf.*") to (z in devices "spine.*") })");
+  Rulebook book(std::move(program), inventory);
+  const network::Draft before(inventory);
+  network::Draft after(inventory);
+  after.put(Subject::device, "spine1", Record{network::Attributes::from_text(R"({"drained":true})")});
+
+  std::vector<std::string> cut_off;
+  for (int leaf = 0; !book.prepare(before, after); ++leaf) {
+    network::Draft writes(inventory);
+    writes.put(Subject::link, uplink(leaf, "spine2"),
+               Record{network::Attributes::from_text(R"({"up":false})")});
+    book.will_commit(writes);
+    writes.commit_to(inventory);
+    cut_off.push_back(fmt::format("leaf{}", leaf));
+  }
+  EXPECT_GT(cut_off.size(), 1);
+  EXPECT_EQ(book.judge(before, after, {}), "rule r (r.sfp:1): cut off: " + list_some(cut_off, 10));
 }
 
 TEST(Rulebook, ABoundThatIsANumberIsNoVersion) {

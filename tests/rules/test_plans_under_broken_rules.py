@@ -69,3 +69,33 @@ def test_a_broken_rule_on_paths_hides_no_plan_and_proves_nothing_false(workspace
     assert workspace.json("plan", "solve", "task.sfp", status=1)["status"] == "unsolvable"
     write_task(workspace, f"{DRAIN} {UNDRAIN}", "$spine4.drained true")
     assert workspace.json("plan", "solve", "task.sfp", status=1)["status"] == "unknown"
+
+
+CUT_OFF = 'connected (a in devices "leaf.*") to (b in devices "spine.*")'
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        f'{CUT_OFF} or count (d in devices "core.*") >= 1',
+        f"atleast 2 {{ {CUT_OFF} $leaf1.drained false $leaf1.spare true }}",
+        f"{CUT_OFF} or ($spine1.drained false and $spine2.drained true)",
+        'count (d in devices "spine.*" where $d.drained false and $spine2.drained true) >= 2',
+    ],
+)
+def test_a_broken_rule_hides_no_step_that_the_engine_allows(workspace, rule):
+    workspace.add_devices({name: {} for name in ("spine1", "spine2", "leaf1")})
+    workspace.write("rules/up.sfp", f"constraint global {{ {rule} }}")
+    write_task(workspace, DRAIN, "$spine1.drained true")
+    assert workspace.json("plan", "apply", "task.sfp")["steps_done"] == 1
+
+
+def test_a_plan_keeps_each_group_of_a_broken_count_under_not(fabric):
+    fabric.run("Network('spine.*').set('pod', 1)")
+    fabric.write(
+        "rules/spines.sfp",
+        "constraint global { not count (d in devices by $d.pod where $d.drained false) < 2 }",
+    )
+    fabric.run("Network('spine3').apply(f_drain)", status=3)
+    write_task(fabric, f"{DRAIN} {UNDRAIN}", "$spine3.drained true")
+    assert fabric.json("plan", "apply", "task.sfp")["steps_done"] == 3

@@ -111,6 +111,15 @@ def test_the_bound_says_whether_a_value_is_a_number_or_a_version(workspace, valu
     assert workspace.json("rules", "check", status=0 if holds else 1)["holds"] == holds
 
 
+def test_check_warns_of_a_version_that_is_compared_as_a_number(workspace):
+    workspace.add_devices({"leaf1": {"firmware": "9.10", "load": "0.50"}})
+    workspace.write("rules/new.sfp", "constraint global { $leaf1.firmware >= 9.2  $leaf1.load > 0.25 }")
+    assert [rule["warnings"] for rule in workspace.json("rules", "check", status=1)["rules"]] == [
+        ['"9.10" is compared with 9.2 as a number; to compare versions, write "9.2"'],
+        [],
+    ]
+
+
 def test_a_rollback_that_goes_device_by_device_keeps_the_names_of_one_together(workspace):
     workspace.add_devices({name: {} for name in "abcd"})
     workspace.write("rules/two.sfp", "constraint global { count (d in devices where $d.drained false) >= 2 }")

@@ -39,6 +39,8 @@ TEST(Language, EachFaultNamesItsCause) {
       {"d as S { up \"yes\" }", "this is text, but must be a Boolean"},
       {"d as S { up true", "expected a name or `}`, found the end of the file"},
       {"d as S { n 1.2.3 }", "this is no number"},
+      {"constraint goal { $s.n >= 9.10 }",
+       "as a number this is 9.1; write that, or put a version in double quotes"},
       {"constraint goal { $this.up true }", "there is no object `this`"},
       {"constraint goal { $c.to.down true }", "an object of class S has no attribute `down`"},
       {"constraint goal { $s.up.x true }", "a Boolean has no attribute `x`"},
