@@ -55,6 +55,7 @@ std::shared_ptr<Task> prepare_task(Core& core, TaskId id, Options options, Calle
   task->options = std::move(options);
   task->caller = std::move(caller);
   const Options& asked = task->options;
+  task->overrides = !asked.override_rules.empty();
   if (asked.retry_of) inherit_from_earlier_run(core, *task, *asked.retry_of);
   if (asked.takes_over) {
     const std::string state = parsed_summary(core, *asked.takes_over).at("state");

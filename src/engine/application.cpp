@@ -245,7 +245,9 @@ void Application::learn(std::size_t index, network::Record patch) {
     patch.notes.set("maybe", "null");
   const bool synchronises =
       function_.kind == Kind::observe || function_.name == "push" || function_.name == "sync_to";
-  if (synchronises && record->notes.find("sync")) patch.notes.set("sync", "null");
+  for (const char* note : {"sync", "config_before"}) {
+    if (synchronises && record->notes.find(note)) patch.notes.set(note, "null");
+  }
   if (!patch.empty()) learnt_.push_back({.key = devices_[index], .after = std::move(patch)});
 }
 

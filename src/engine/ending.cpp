@@ -77,7 +77,7 @@ Async<> hold_task(Core& core, Task& task) {
   core.deliver_verdicts();
   expose(core, task);
   if (task.options.roll_back_on_failure || undid_itself(task)) {
-    const Remedy everything;
+    const Remedy everything = {.override_rules = task.options.override_rules};
     co_await roll_back_held(core, task, everything, task.caller);
     if (task.state != State::held) co_return;
   }
@@ -105,7 +105,6 @@ Async<> commit_part(Core& core, Task& task) {
 
 Async<> commit_whole(Core& core, Task& task) {
   Settlement settlement = {"", "", task.log.written(), task.draft, State::committed};
-
   co_await settle(core, task, settlement);
 }
 

@@ -1,5 +1,6 @@
 #include "engine/exposure.hpp"
 
+#include "base/breath.hpp"
 #include "engine/locking.hpp"
 #include "engine/undoing.hpp"
 #include "region/resource.hpp"
@@ -121,7 +122,7 @@ class Hearing {
 std::vector<lock::Claim> obstacles(Task& task, const Hearing& hearing, bool may_wait) {
   const auto breach = hearing.judge(hearing.others);
   if (!breach) return {};
-  if (!task.options.override_rules.empty()) {
+  if (task.overrides) {
     task.overridden.push_back(*breach);
     return {};
   }
@@ -149,9 +150,7 @@ Async<> admit_move(Core& core, Task& task, const network::Draft& next) {
   while (core.rules) {
     const network::Draft& before = task.exposure ? task.exposure->shown : committed;
     if (!core.rules->prepare(before, next)) {
-      Pending<> others_served(core.loop);
-      others_served.deliverer()({});
-      co_await others_served;
+      co_await breath(core.loop);
       continue;
     }
     const std::vector<lock::Claim> claims = obstacles(task, Hearing(core, task, before, next), true);

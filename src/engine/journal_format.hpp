@@ -11,8 +11,7 @@
 //
 //   ["locks", granted, asked, answered, [[mode, pattern or [name...]]...]]
 //   ["step", {role, kind, op, undo, arguments, by, at, undoes, stage}, outcome, [device...]]
-//   ["changes", step, [[kind, name, attributes after, notes after, attributes before, notes
-//   before]...]]
+//   ["changes", step, [[kind, name, attributes after, notes after, attributes before, notes before]...]]
 //   ["start", step, [[attempt, idle, commands]...]]          with `saved`, an array of one string per attempt
 //   ["finish", step, [[attempt, outcome, untouched, message, output, commands]...]]
 //   ["stage", step, stage]

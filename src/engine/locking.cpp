@@ -42,7 +42,6 @@ Async<> acquire(Core& core, Task& task, std::vector<lock::Claim> claims) {
   task.log.add_locking({claims, granted, now, core.loop.now()});
   if (!granted) {
     task.doom(denial(core, task, *verdict, "a lock on " + claims.front().region.label()));
-
     co_await end_failed(core, task);
     throw ending_of(task);
   }

@@ -97,6 +97,14 @@ Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Calle
   }
 }
 
+// An override holds for one remedy. The audit trail keeps the reasons of all.
+void take_override(Task& task, const Remedy& remedy) {
+  task.overrides = !remedy.override_rules.empty();
+  std::string& reasons = task.options.override_rules;
+  if (reasons.find(remedy.override_rules) == std::string::npos)
+    reasons += (reasons.empty() ? "" : "; ") + remedy.override_rules;
+}
+
 Async<> settle_choice(Core& core, Task& task, const Choice& choice, std::string how, network::Draft& writes,
                       const Caller& caller) {
   Settlement settlement = {how, caller.user, choice.devices, writes};
@@ -109,7 +117,7 @@ Async<> settle_choice(Core& core, Task& task, const Choice& choice, std::string 
 Async<> roll_back_held(Core& core, Task& task, const Remedy& remedy, const Caller& caller) {
   const Choice choice = choose_devices(core, task, remedy);
   task.interrupted = false;
-  if (!remedy.override_rules.empty()) task.options.override_rules = remedy.override_rules;
+  take_override(task, remedy);
   task.setback.clear();
   try {
     const std::vector<rollback::Undo> plan = plan_for(task, choice.written);
@@ -132,7 +140,7 @@ Async<> release_held(Core& core, Task& task, const Remedy& remedy, const Caller&
   const Choice choice = choose_devices(core, task, remedy);
   network::Draft writes = writes_to(core, standing_writes(task), choice.devices);
   mark_out_of_sync(task, choice.written, writes);
-  if (!remedy.override_rules.empty()) task.options.override_rules = remedy.override_rules;
+  take_override(task, remedy);
   task.setback.clear();
   co_await settle_choice(core, task, choice, "release", writes, caller);
 }

@@ -1,8 +1,29 @@
 #include "engine/selection.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace interlock::engine {
+namespace {
+
+// Points out an attribute of the filter that is likely misspelt.
+std::string unknown_attribute(const network::Draft& view, const region::Region& region,
+                              const network::Filter& filter) {
+  const Names devices = view.devices(region);
+  for (const auto& condition : filter.where) {
+    const std::string name = condition.name();
+    const auto has_it = [&](const std::string& device) {
+      const network::Attributes& attributes = view.device(device)->attributes;
+      return attributes.find(name) || attributes.find(name.substr(0, name.find('.')));
+    };
+    if (!devices.empty() && name != "drained" && std::ranges::none_of(devices, has_it))
+      return fmt::format("; none there has the attribute {}", name);
+  }
+  return "";
+}
+
+}  // namespace
 
 region::Region region_of(const Selector& selector, const network::Inventory& inventory) {
   return selector.pattern ? region::read_pattern(*selector.pattern, inventory.names())
@@ -28,7 +49,7 @@ void require_devices(const network::Draft& view, const region::Region& region, c
   if (!selected.empty()) return;
   if (region.pattern().empty() && region.names().empty())
     reject("the region is empty, so it matches no device");
-  reject("{}{} matches no device", region.label(), filter.label());
+  reject("{}{} matches no device{}", region.label(), filter.label(), unknown_attribute(view, region, filter));
 }
 
 Names select_committed(const Selector& selector, const network::Inventory& inventory) {

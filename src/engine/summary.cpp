@@ -155,6 +155,7 @@ void restore_from_summary(Task& task, const Json& summary) {
   task.created = parse_time(summary.at("created"));
   task.tolerated = summary.value("tolerated", Names());
   task.options.override_rules = summary.value("override_rules", "");
+  task.overrides = task.live() && !task.options.override_rules.empty();
   task.overridden = summary.value("overridden", Names());
   task.setback = summary.value("setback", "");
   if (summary.contains("locked")) task.first_lock = parse_time(summary["locked"]);

@@ -95,6 +95,7 @@ struct Task {
   bool interrupted = false;                                // Work stops after the calls that are running.
   bool abandoned = false;                                  // It will be ended as soon as its turn comes.
   bool committing = false;                                 // It is too late to cancel.
+  bool overrides = false;  // Whoever it now acts for has overridden the rules.
   std::optional<Exposure> exposure;
   std::string rule_in_the_way;  // Set while it waits on a rule.
   std::optional<Progress> progress;

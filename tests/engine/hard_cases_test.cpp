@@ -350,6 +350,15 @@ TEST(Selection, ByAttributeIsCheckedAgainBeforeTheFirstDeviceWrite) {
   EXPECT_EQ(report["failure"]["kind"], "retry");
 }
 
+TEST(Selection, ByAnAttributeThatNoDeviceHasNamesIt) {
+  World world({"a", "b"});
+  engine::Selector misspelt = {.pattern = ".+"};
+  misspelt.filter.where.set("rol", "1");
+  const TaskId task = world.begin();
+  EXPECT_EQ(error_of([&] { world.wait(world.start(task, "get x", misspelt)); }),
+            ".+ where rol=1 matches no device; none there has the attribute rol");
+}
+
 TEST(Selection, IsCheckedAgainstCommitsThatAreOnTheirWay) {
   World world(kAbc);
   const auto elect = [&](const std::string& device) {

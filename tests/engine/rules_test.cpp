@@ -71,6 +71,16 @@ TEST_F(Rules, AReleaseCannotCommitWhatTheyRefused) {
   EXPECT_EQ(world.release(task, {.override_rules = "a fire"})["overridden"], Json({"two_serve"}));
 }
 
+TEST_F(Rules, AnOverrideHoldsForOneRemedyAndEachReasonIsKept) {
+  const TaskId task = world.begin();
+  world.act(task, "start", {"d"});
+  world.act(task, "remove", {"a", "b", "c"});
+  world.commit(task);
+  world.release(task, {.devices = engine::Selector{.names = {"a"}}, .override_rules = "a fire"});
+  EXPECT_EQ(error_of([&] { world.release(task); }), "it would break two_serve");
+  EXPECT_EQ(world.release(task, {.override_rules = "a flood"})["override_rules"], "a fire; a flood");
+}
+
 TEST_F(Rules, AReleaseMayRecordADrainThatOthersHaveSinceMadeTooMany) {
   const TaskId task = draining({"a"});
   world.abort(task);
