@@ -6,13 +6,13 @@ target_link_libraries(simulate PRIVATE interlock::engine interlock::planner inte
 target_precompile_headers(simulate REUSE_FROM common_headers)
 add_dependencies(benchmarks simulate)
 
-# The linker sends calls of the functions that plants.cpp names to its stand-ins, in this program alone.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plants.cpp)
-file(READ plants.cpp plants)
-string(REGEX MATCHALL "_ZN9interlock[A-Za-z0-9_]+" wrapped "${plants}")
+# The linker sends calls of the functions that stand_ins.cpp names to its stand-ins, in this program alone.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS stand_ins.cpp)
+file(READ stand_ins.cpp stand_ins)
+string(REGEX MATCHALL "_ZNK?9interlock[A-Za-z0-9_]+" wrapped "${stand_ins}")
 list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
 target_link_options(simulate PRIVATE ${wrapped})
 
-add_test(NAME simulation COMMAND simulate run 0 3000)
+add_test(NAME simulation COMMAND simulate cover 0 3000)
 add_test(NAME simulation_replays COMMAND simulate repeat 0 200)
 add_test(NAME simulation_catches_plants COMMAND simulate plants 0 3000)

@@ -87,12 +87,18 @@ void Checker::told_after_crash(const Json& audit_trail) {
     for (const Json& attempt : listed.at(number).at("devices")) {
       const std::string name = attempt.at("name");
       const std::string outcome = attempt.at("outcome");
-      if (!steps[number].intents.contains(name)) continue;
+      const bool intended = steps[number].intents.contains(name);
+      chronicle_.require(intended || outcome != "unknown", kIntentFirst,
+                         "after a crash, step {} of task {} on {} is in doubt, and had not started", number,
+                         task, name);
+      if (!intended) continue;
       const auto answer = steps[number].answers.find(name);
       const std::string_view truth =
           answer == steps[number].answers.end() ? "not sent" : name_of(answer->second);
       if (outcome == "unknown") chronicle_.count("recovery: operations in doubt");
-      chronicle_.require(outcome == truth || outcome == "unknown" || outcome == "failed", kIntentFirst,
+      // An atomic push that went well fails after all where it cannot be confirmed.
+      const bool unconfirmed = outcome == "failed" && steps[number].decided;
+      chronicle_.require(outcome == truth || outcome == "unknown" || unconfirmed, kIntentFirst,
                          "after a crash, step {} of task {} on {} is {}, and it was {}", number, task, name,
                          outcome, truth);
     }

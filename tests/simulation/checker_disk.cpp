@@ -98,6 +98,9 @@ void Checker::take_summary(const store::TaskRow& row, const std::map<TaskId, Lea
   chronicle_.require(state != "aborted" || !account.touched, kContainment,
                      "task {} is aborted, and has touched a device", row.id);
 
+  chronicle_.require(state != "held" || account.has_intent, kContainment,
+                     "task {} is held, and began no write", row.id);
+
   const auto settled = leavings.find(row.id);
   const bool whole = settled == leavings.end() && state == "committed";
   if (&row == batch.tasks.data())

@@ -133,7 +133,10 @@ Async<Json> Client::end(std::optional<Error> cause) {
                                      {R"("tolerated")", "tasks: with failures within a budget"}}) {
     if (report.find(words) != std::string::npos) world_.chronicle.count(event);
   }
-  co_return take_report(world_, report);
+  Json ended = take_report(world_, report);
+  world_.chronicle.require(ended["state"] != "running" && ended["state"] != "waiting", kDurability,
+                           "task {} was ended, and is reported as going on", id_);
+  co_return ended;
 }
 
 }  // namespace interlock::simulation

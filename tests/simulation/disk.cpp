@@ -46,7 +46,9 @@ void Disk::land(const store::Batch& batch) {
   for (const store::TaskRow& row : batch.tasks) contents_.tasks[row.id] = row;
   for (const auto& [subject, key, record] : batch.records) {
     Contents::Records& records = contents_.records.at(static_cast<std::size_t>(subject));
-    if (record == nullptr) {
+    if (planted == Plant::commit_keeps_links && &records == &contents_.links()) continue;
+    if (record == nullptr ||
+        (planted == Plant::commit_loses_resources && &records == &contents_.resources())) {
       records.erase(std::string(key));
     } else {
       records[std::string(key)] = *record;
@@ -94,7 +96,8 @@ std::vector<store::JournalRow> Disk::journal(TaskId task) {
 }
 
 store::Files Disk::library(std::string_view digest) {
-  const auto found = contents_.libraries.find(digest);
+  const auto found = planted == Plant::restart_swaps_functions ? contents_.libraries.begin()
+                                                               : contents_.libraries.find(digest);
   return found == contents_.libraries.end() ? store::Files() : found->second;
 }
 

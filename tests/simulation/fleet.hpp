@@ -3,6 +3,7 @@
 #include "device/driver.hpp"
 #include "tests/simulation/checker.hpp"
 #include "tests/simulation/dice.hpp"
+#include "tests/simulation/plants.hpp"
 
 namespace interlock::simulation {
 
@@ -26,7 +27,9 @@ class Fleet final : public device::Drivers, public device::Driver {
                  const device::Function& /*function*/, const device::Access& /*access*/) override {
     return *this;
   }
-  std::size_t cap(const device::Access& /*access*/) const override { return cap_; }
+  std::size_t cap(const device::Access& /*access*/) const override {
+    return planted == Plant::write_ignores_cap ? 2 * cap_ : cap_;
+  }
   void run(device::Job job, Done done) override;
 
  private:

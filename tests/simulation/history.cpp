@@ -22,6 +22,7 @@ class PlantableRulebook final : public rules::Rulebook {
 
   std::optional<std::string> judge(const network::Draft& before, const network::Draft& after,
                                    std::span<const network::Doubt> doubts) override {
+    if (planted == Plant::rules_pass_everything) return std::nullopt;
     return rules::Rulebook::judge(before, after,
                                   planted == Plant::rules_ignore_other_tasks ? doubts.first(0) : doubts);
   }
@@ -38,6 +39,8 @@ Async<> act(Chronicle& chronicle, Async<> actor, bool must_succeed) {
     chronicle.require(false, kProgress, "the engine threw {}", error.what());
   }
 }
+
+bool is_held(const store::TaskRow& row) { return row.summary.find(R"("state":"held")") != std::string::npos; }
 
 class History {
  public:
@@ -75,17 +78,25 @@ class History {
                                 [](const network::Attributes&, const device::Access&) { return true; },
                                 [this](std::string_view line) { chronicle_.note("services: {}", line); }});
     }
+    orphans_.clear();
     for (const store::TaskRow& row : open) {
       world_.checker.told_after_crash(Json::parse(engine_->report(row.id, engine::Detail::steps)));
-      if (row.summary.find(R"("state":"held")") != std::string::npos) spawn(attend(world_, row.id));
+      if (is_held(row)) {
+        spawn(attend(world_, row.id));
+      } else {
+        orphans_.push_back(row.id);
+      }
     }
-    started_ = world_.loop.now();
   }
 
   void crash() {
     chronicle_.count("crashes");
     chronicle_.note("the server crashes");
-    if (world_.loop.now() - started_ < 50ms) chronicle_.count("crashes: within 50 ms of a start");
+    const auto is_unrecovered = [this](TaskId task) {
+      const store::TaskRow& row = world_.contents.tasks.at(task);
+      return row.open && !is_held(row);
+    };
+    if (std::ranges::any_of(orphans_, is_unrecovered)) chronicle_.count("crashes: during recovery");
     if (world_.checker.is_undoing()) chronicle_.count("crashes: during a rollback");
     world_.disk.crash();
     engine_.reset();
@@ -145,6 +156,12 @@ class History {
           chronicle_.require(known != nullptr && *known == record, kDurability,
                              "the server and the disk differ on {}", key);
         });
+    const network::Inventory& inventory = engine_->inventory();
+    const Contents& stored = world_.contents;
+    chronicle_.require(inventory.names().size() == stored.devices().size() &&
+                           inventory.link_count() == stored.links().size() &&
+                           inventory.resources().size() == stored.resources().size(),
+                       kDurability, "the server and the disk differ on how many records there are");
     if (has_services_) check_services(world_);
   }
 
@@ -155,7 +172,7 @@ class History {
   lock::Policy policy_ = dice_.pick({lock::Policy::fifo, lock::Policy::ldsf});
   std::optional<service::Host> host_;
   std::optional<engine::Engine> engine_;
-  Time started_;
+  std::vector<TaskId> orphans_;  // Those that were running when the last server crashed.
   int pieces_ = 0;
   std::int64_t fuse_ = 0;  // Pieces of work until the next crash, if positive.
 };

@@ -65,8 +65,12 @@ Async<> run_batch(World& world, std::vector<Order> orders, std::function<void(bo
     cause = error;
   }
   if (client.id() == 0) co_return done(false);
-  const Json report = co_await client.end(cause);
-  done(report["state"] == "committed");
+  try {
+    const Json report = co_await client.end(cause);
+    done(report["state"] == "committed");
+  } catch (const Error& error) {
+    world.chronicle.require(false, kProgress, "task {} cannot be ended: {}", client.id(), error.what());
+  }
 }
 
 }  // namespace
