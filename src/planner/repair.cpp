@@ -38,6 +38,7 @@ class Repairer {
       : monitor_(monitor),
         problem_(monitor.problem()),
         estimate_(estimate),
+        target_(target),
         approach_(approach),
         lessons_(lessons),
         pricing_(monitor, estimate, target, approach.noise),
@@ -48,6 +49,7 @@ class Repairer {
   Attempt run() {
     estimate_.forget();
     const std::vector<std::uint32_t> order = order_goals();
+    if (approach_.sparing) take_unobstructed(order);
     Attempt attempt;
     for (std::size_t sweep = 0; sweep < 4 + 2 * approach_.patience && monitor_.unmet_goals() > 0; ++sweep) {
       const std::size_t length = steps_.size();
@@ -98,14 +100,25 @@ class Repairer {
     return order;
   }
 
+  // Meets the goals for which nothing has to be moved out of a constraint's way. What is done for them may
+  // leave a better place to move it to.
+  void take_unobstructed(std::span<const std::uint32_t> order) {
+    sparing_ = true;
+    for (const std::uint32_t goal : order) {
+      if (!monitor_.holds(problem_.goals[goal])) pursue(goal);
+    }
+    sparing_ = false;
+    pricing_.version = ++versions_;  // What failed may be tried again.
+  }
+
   bool pursue(std::uint32_t goal) {
     const std::size_t length = steps_.size();
-    failures_left_ = 100 * approach_.patience;
+    failures_left_ = sparing_ ? 1 : 100 * approach_.patience;
     lost_.clear();
     Raised wanted(pricing_.holds);
     if (overlong_ || wasted_ > 4 * longest_ || !establish(problem_.goals[goal], {}, wanted)) {
       rewind(length);
-      if (overlong_) return false;
+      if (overlong_ || sparing_) return false;
       for (const Variable variable : lost_) learn(goal, changed_for_[variable]);
       return false;
     }
@@ -140,11 +153,16 @@ class Repairer {
   bool establish(Node node, std::span<const Fact> assumed, Raised& wanted) {
     Raised barred(pricing_.bars);
     std::vector<Node> atoms;
+    const auto is_on_target = [&](Node atom) {
+      const Fact fact = sfp::fact_of(atom);
+      return (target_.state[problem_.formula.variable_of(fact)] == fact) != sfp::is_denial(atom);
+    };
     for (int round = 0; round < kRounds && !exhausted();) {
       atoms.clear();
       pricing_.assumed = assumed;
       if (!choose_support(problem_.formula, node, pricing_, atoms)) return false;
       if (atoms.empty()) return true;
+      if (sparing_ && !assumed.empty() && !std::ranges::all_of(atoms, is_on_target)) return false;
       const auto failed = std::ranges::find_if(atoms, [&](Node atom) {
         if (!achieve(atom)) return true;
         wanted.add(atom);
@@ -269,6 +287,7 @@ class Repairer {
   Monitor& monitor_;
   const Problem& problem_;
   Estimate& estimate_;
+  const Target& target_;
   const Approach& approach_;
   Lessons& lessons_;
   Pricing pricing_;
@@ -278,6 +297,7 @@ class Repairer {
   std::vector<std::uint32_t> undone_;       // Goals that this goal's steps made false.
   std::size_t longest_;
   bool overlong_ = false;
+  bool sparing_ = false;  // A constraint's way may be cleared only by what the target has anyway.
   std::size_t failures_left_ = 0;
   std::size_t wasted_ = 0;
   std::size_t depth_ = 0;

@@ -17,6 +17,7 @@ struct Approach {
   bool nearest_first = false;      // Take the goals that look easiest first.
   bool constraints_first = false;  // Clear a move's way before meeting its preconditions.
   std::mt19937* noise = nullptr;
+  bool sparing = false;  // Begin with the goals that no constraint stands in the way of.
 };
 
 struct Attempt {

@@ -38,6 +38,18 @@ bool is_small(const Problem& problem) {
   return tries <= kMostTries;
 }
 
+// Whether some constraint's way could be cleared by moving a variable to one of several other values.
+bool constrains_a_choice(const Problem& problem) {
+  const Formula& formula = problem.formula;
+  return std::ranges::any_of(problem.constraints, [&](Node constraint) {
+    bool found = false;
+    formula.for_each_atom(constraint, [&](Node atom) {
+      found = found || formula.facts(formula.variable_of(sfp::fact_of(atom))).size() > 2;
+    });
+    return found;
+  });
+}
+
 // A problem that one or more parts come to.
 struct Shape {
   Problem problem;
@@ -127,8 +139,11 @@ void Solver::repair_in_turns() {
   for (int attempt = 0, idle = 0; attempt < kMostAttempts && idle < 3 && plans.size() < 4; ++attempt) {
     const std::size_t known = lessons.size();
     std::mt19937* const randomness = std::exchange(plain, false) ? nullptr : noise();
+    const bool sparing = idle == 1 && plans.size() == 1 && constrains_a_choice(problem_);
     Attempt result =
-        repair(monitor_, estimate_, target_, {patience_, idle == 1, idle == 2, randomness}, lessons);
+        repair(monitor_, estimate_, target_, {patience_, idle == 1, idle == 2, randomness, sparing}, lessons);
+    if (sparing && result.plan && result.plan->size() < plans[0].size())
+      return offer(*std::move(result.plan));
     if (lessons.size() == known || result.overlong) ++idle;
     overlong_ = overlong_ || result.overlong;
     failed_goals_ = std::move(result.failed_goals);
@@ -170,6 +185,7 @@ Schedule Solver::finish(std::uint64_t& polish) {
 }
 
 std::optional<Answer> Solver::advance(std::uint64_t& polish) {
+  const std::uint64_t start = deadline_.work();
   aim(false);
   if (target_.sound || allotted_) repair_in_turns();
   if (!best_ && !allotted_) {
@@ -177,12 +193,13 @@ std::optional<Answer> Solver::advance(std::uint64_t& polish) {
     repair_in_turns();
   }
   if (!best_) {
+    const std::uint64_t spent_in_vain = deadline_.work() - start;
     if (auto refutation = refute()) return *std::move(refutation);
     const bool small = is_small(problem_);
     if (!search_)
       search_.emplace(problem_, deadline_, small ? Search::Order::breadth_first : Search::Order::best_first);
-    const Search::Outcome outcome =
-        search_->run(((small ? 100 : 2) * kRoundWork + 10 * problem_.size()) * patience_);
+    const Search::Outcome outcome = search_->run(
+        std::max(spent_in_vain, ((small ? 100 : 2) * kRoundWork + 10 * problem_.size()) * patience_));
     if (outcome == Search::Outcome::exhausted) return search_->refutation();
     if (outcome == Search::Outcome::found) offer(search_->plan());
   }

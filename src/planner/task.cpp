@@ -27,6 +27,8 @@ class MoveMaker {
   }
 
  private:
+  static constexpr std::size_t kFew = 16;
+
   // A precondition that names none of the arguments that differ from the last candidate's is kept.
   void ground_preconditions() {
     const sfp::Action* action = task_.candidates.actions[candidate_];
@@ -47,15 +49,20 @@ class MoveMaker {
     }
   }
 
+  // Of gates it tries only short lists, such as those of `in`.
   bool contradicts(Node a, Node b) const {
-    if (sfp::is_gate(a) || sfp::is_gate(b) || a == b) return false;
+    if (a == b || (sfp::is_gate(a) && sfp::is_gate(b))) return false;
+    if (sfp::is_gate(b)) std::swap(a, b);
+    if (sfp::is_gate(a)) {
+      return !formula_.is_topological(a) && formula_.inputs(a).size() <= kFew &&
+             std::ranges::all_of(formula_.inputs(a), [&](Node input) { return contradicts(input, b); });
+    }
     if (sfp::is_denial(a) || sfp::is_denial(b)) return sfp::fact_of(a) == sfp::fact_of(b);
     return formula_.variable_of(sfp::fact_of(a)) == formula_.variable_of(sfp::fact_of(b));
   }
 
   // Adds to the move's preconditions. False if they can then never hold.
   bool require(Node node) {
-    constexpr std::size_t kFew = 16;
     if (sfp::is_constant(node)) return node == sfp::kTrue;
     if (formula_.is_conjunction(node) && formula_.inputs(node).size() <= kFew) {
       return std::ranges::all_of(formula_.inputs(node), [&](Node input) { return require(input); });

@@ -131,6 +131,21 @@ def test_tasks_with_too_many_arguments_to_try_them_all(saved, checked, name, siz
     assert len(checked(saved(text))["steps"]) == best
 
 
+def test_a_leader_is_changed_once_if_the_others_can_be_upgraded_first(saved, checked):
+    text, best = FAMILIES["failover"][0](12)
+    assert len(checked(saved(text))["steps"]) == best
+
+
+def test_a_case_that_a_list_in_the_precondition_rules_out_is_no_move(saved, tmp_path):
+    slide = action(
+        "slide(to as *Cell)", "$this.at in ($to.left, $to.right)", "$this.at $to $this.at.free true"
+    )
+    ring = [f"c{i} as Cell {{ left $c{(i - 1) % 5} right $c{(i + 1) % 5} }}" for i in range(5)]
+    kinds = f"class Cell {{ free false left as *Cell right as *Cell }} class Tile {{ at $c0 {slide} }}"
+    plan_command("export", saved(task([kinds, *ring, "t as Tile"], ["$t.at $c2"])), "-o", tmp_path)
+    assert (tmp_path / "domain.pddl").read_text().count("(:action") == 10
+
+
 def test_random_tasks_agree_with_breadth_first_search(saved):
     answers = []
     for seed in range(int(os.environ.get("INTERLOCK_SEEDS", 200))):
