@@ -23,10 +23,7 @@ class Config:
 
     def get(self, path: str = "/", *, xml: bool = False) -> dict[str, Any]:
         """Each device's RFC 7951 value at the path, or its XML. None where there is none."""
-        values: dict[str, Any] = self._call("config", {"operation": "get", "path": path, "xml": xml})[
-            "values"
-        ]
-        return values
+        return dict(self._call("config", {"operation": "get", "path": path, "xml": xml})["values"])
 
     def merge(self, data: Any, path: str = "/") -> None:
         """Adds the data to every device's tree, and keeps what it does not mention."""

@@ -54,8 +54,7 @@ void propose_push(Editor& editor, remote::Templates& templates) {
   if (!merge.overwritten().empty() && editor.request().job.function.name != "sync_to") {
     fail(Error::Kind::refused,
          "a push would overwrite changes made by hand: {}. Use `interlock device sync-from` to accept them, "
-         "or "
-         "`interlock device sync-to` to overwrite them",
+         "or `interlock device sync-to` to overwrite them",
          masked_list(editor, merge.overwritten()));
   }
   if (editor.is_dry_run()) {

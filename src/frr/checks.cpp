@@ -128,8 +128,7 @@ void check_firmware(const Step& step) {
   if (step.request.call.record.attributes.get_text("firmware") != version) {
     reject(
         "it runs FRR {}, which is not its attribute `firmware`. How a Linux router is upgraded differs from "
-        "site to "
-        "site, so define that in functions/upgrade.yaml, under `run: linux:`",
+        "site to site, so define that in functions/upgrade.yaml, under `run: linux:`",
         version);
   }
   step.reply.predicted = step.request.call.assumed;

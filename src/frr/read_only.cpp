@@ -63,8 +63,7 @@ std::string read_only_script(std::string_view command) {
       !program_only_reads(words)) {
     reject(
         "{} is not a read-only command. A linux device takes one `show` of FRR, `ip ... show`, ping, "
-        "traceroute, "
-        "uname, uptime and the like; write a function for anything else",
+        "traceroute, uname, uptime and the like; write a function for anything else",
         quote(command));
   }
   if (words[0] == "ping") words.insert(words.begin() + 1, {"-c", "3"});  // A count that follows overrules it.

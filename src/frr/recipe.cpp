@@ -1,5 +1,6 @@
 // Functions whose `run` the user wrote.
 
+#include "remote/recipe.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "config/frr_template.hpp"
@@ -7,6 +8,7 @@
 #include "frr/bgp.hpp"
 #include "frr/read_only.hpp"
 #include "frr/step.hpp"
+#include "remote/opposite.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::frr {
@@ -25,25 +27,18 @@ struct Script {
   std::string text;
 };
 
-std::string lines_of(const Json& value, const Function& function) {
-  std::string text;
-  for (const Json& line : value) {
-    if (!line.is_string() || value.is_object())
-      reject("f_{}: commands must be text, or a list of lines", function.name);
-    text += line.get<std::string>() + "\n";
-  }
-  return text;
-}
-
 // The undo of a push sees the attributes as they were before it.
 std::string rendered(const Step& step, const std::string& source, Syntax syntax, bool for_undo) {
-  const remote::Request& own = step.request;
-  device::Call call = own.call;
-  if (for_undo && own.job.function.kind == Kind::push) call.record.attributes = call.restored;
-  remote::Request request = {own.job, call, own.secrets, own.endpoint, own.deadline};
-  remote::Rendered result = step.templates.render_text(request, source, syntax);
-  std::ranges::move(result.peers_read, std::back_inserter(step.reply.peers_read));
-  return std::string(trimmed(result.text));
+  std::string text;
+  const auto render = [&](remote::Request& request) {
+    text = trimmed(remote::take_text(step.templates.render_text(request, source, syntax), step.reply));
+  };
+  if (for_undo && step.request.job.function.kind == Kind::push) {
+    remote::with_restored(step.request, render);
+  } else {
+    render(step.request);
+  }
+  return text;
 }
 
 Script render_script(const Step& step, const Function& function, bool for_undo = false) {
@@ -53,7 +48,7 @@ Script render_script(const Step& step, const Function& function, bool for_undo =
   if (runner != "shell" && runner != "vtysh" && runner != "configure") {
     reject("f_{}: its `run` for a linux device takes one of `shell`, `vtysh` and `configure`", function.name);
   }
-  Script script = {runner, rendered(step, lines_of(recipe.front(), function),
+  Script script = {runner, rendered(step, remote::lines_of(recipe.front(), function),
                                     runner == "shell" ? Syntax::shell : Syntax::lines, for_undo)};
   if (runner == "shell") return script;
   static const config::Patterns kEnters = {"conf|config|configure $",

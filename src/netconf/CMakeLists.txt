@@ -1,1 +1,1 @@
-interlock_library(netconf interlock::plugin interlock::remote interlock::yang)
+interlock_library(netconf interlock::remote interlock::yang)

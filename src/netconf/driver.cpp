@@ -7,7 +7,7 @@
 #include "netconf/operation.hpp"
 #include "netconf/survey.hpp"
 #include "netconf/write.hpp"
-#include "plugin/opposite.hpp"
+#include "remote/opposite.hpp"
 #include "remote/ssh.hpp"
 #include "yang/edit.hpp"
 #include "yang/json.hpp"
@@ -88,10 +88,9 @@ class Netconf final : public remote::Backend {
     const Recipe recipe = Recipe::render(request, reply, function, templates_);
     Visit visit(request, connect(request));
     if (recipe.rpc) {
-      const bool drained = request.call.record.attributes.get("drained") == true;
       reply = {
           .outcome = Outcome::unchanged, .saved = "{}", .proposal = "{}", .peers_read = reply.peers_read};
-      if (function.kind == (drained ? Kind::drain : Kind::undrain)) return;
+      if (remote::stands_already(request)) return;
       reply.outcome = Outcome::changed;
       reply.commands = *recipe.rpc;
       reply.proposal =
@@ -103,14 +102,14 @@ class Netconf final : public remote::Backend {
     const auto render_undo = [&](Request& asked) {
       return Recipe::render(asked, reply, request.job.library->function(function.undo), templates_);
     };
-    const Recipe inverse = plugin::is_own_opposite(function) ? plugin::render_restored(request, render_undo)
+    const Recipe inverse = remote::is_own_opposite(function) ? remote::render_restored(request, render_undo)
                                                              : render_undo(request);
     auto saved = network::Attributes::from_text(std::move(reply.saved));
     saved.set(inverse.rpc ? "undo_rpc" : "undo_edit",
               inverse.rpc ? kept_rpc(inverse) : quote(inverse.edit.value_or("")));
     const std::string xml =
         inverse.edit ? plain_text(*inverse.edit) : inverse.rpc.value_or("") + inverse.probe;
-    saved.set("hidden", to_text(plugin::secrets_within(request.secrets, xml)));
+    saved.set("hidden", to_text(remote::secrets_within(request.secrets, xml)));
     reply.saved = saved.text();
   }
 

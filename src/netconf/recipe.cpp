@@ -1,6 +1,7 @@
 #include "netconf/recipe.hpp"
 
 #include "base/error.hpp"
+#include "remote/recipe.hpp"
 #include "yang/xml_document.hpp"
 
 namespace interlock::netconf {
@@ -43,20 +44,17 @@ Recipe Recipe::render(remote::Request& request, device::Reply& reply, const devi
   constexpr auto kXml = remote::Syntax::xml;
   const Json& fields =
       request.recipe(uses_store(function) ? request.job.library->function("push") : function);
-  const auto taken = [&](remote::Rendered rendered) {
-    std::ranges::move(rendered.peers_read, std::back_inserter(reply.peers_read));
-    return std::move(rendered.text);
-  };
   const auto field = [&](const std::string& name) {
     if (!fields[name].is_string()) reject("functions/{}.yaml: `{}` must be text", function.name, name);
-    return taken(templates.render_text(request, fields[name], kXml));
+    return remote::take_text(templates.render_text(request, fields[name], kXml), reply);
   };
   if (fields.contains("edit")) return {.edit = field("edit")};
   if (fields.contains("rpc") && !uses_store(function)) {
     Recipe recipe = {.rpc = field("rpc")};
     if (fields.contains("expect")) recipe.expect = with_plain_quotes(field("expect"));
     if (function.reconnect)
-      recipe.probe = taken(templates.render_text(request, function.reconnect->probe, kXml));
+      recipe.probe =
+          remote::take_text(templates.render_text(request, function.reconnect->probe, kXml), reply);
     hide_escaped(request.secrets);
     return recipe;
   }
@@ -67,7 +65,7 @@ Recipe Recipe::render(remote::Request& request, device::Reply& reply, const devi
         function.name);
   }
   if (!remote::Templates::find(request, kXml)) return {};
-  return {.edit = taken(templates.render_configuration(request, kXml))};
+  return {.edit = remote::take_text(templates.render_configuration(request, kXml), reply)};
 }
 
 }  // namespace interlock::netconf

@@ -13,8 +13,7 @@ class Session;
 struct Notification {
   std::string name;
   std::string xmlns;
-  Json
-      body;  // An object of its elements by local name. Those that repeat make an array, and leaves are text.
+  Json body;  // Its elements by local name. Those that repeat make an array, and leaves are text.
 };
 
 // Listens to one stream of a device's notifications (RFC 5277), on a session of its own. Its calls block, and

@@ -7,10 +7,10 @@
 
 #include "base/error.hpp"
 #include "plugin/driver.hpp"
-#include "plugin/opposite.hpp"
 #include "plugin/program_run.hpp"
 #include "remote/fence.hpp"
-#include "remote/templates.hpp"
+#include "remote/opposite.hpp"
+#include "remote/recipe.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::plugin {
@@ -78,8 +78,8 @@ class Programs final : public remote::Backend {
       case Action::perform:
         return write(request, Json::parse(request.call.proposal), function.name, reply);
       case Action::undo:
-        if (!is_own_opposite(function)) return undo(request, Json::parse(request.call.saved), reply);
-        return with_restored(
+        if (!remote::is_own_opposite(function)) return undo(request, Json::parse(request.call.saved), reply);
+        return remote::with_restored(
             request, [&](Request& restored) { undo(restored, Json::parse(request.call.saved), reply); });
       case Action::probe:
         return probe(request);
@@ -106,8 +106,7 @@ class Programs final : public remote::Backend {
             "finds it in its standard input",
             function.name);
       }
-      std::ranges::move(rendered.peers_read, std::back_inserter(reply.peers_read));
-      command.push_back(std::move(rendered.text));
+      command.push_back(remote::take_text(std::move(rendered), reply));
     }
     locate_program(request, command);
     return command;
@@ -117,14 +116,15 @@ class Programs final : public remote::Backend {
     const device::Function& function = request.job.function;
     const Command command = render(request, function, reply);
     Json inverse;
-    if (const device::Function* opposite = opposite_of(request)) inverse = render(request, *opposite, reply);
-    if (is_own_opposite(function))
-      inverse =
-          render_restored(request, [&](Request& restored) { return render(restored, function, reply); });
+    if (const device::Function* opposite = remote::opposite_of(request))
+      inverse = render(request, *opposite, reply);
+    if (remote::is_own_opposite(function))
+      inverse = remote::render_restored(request,
+                                        [&](Request& restored) { return render(restored, function, reply); });
     reply.commands = typed_form(command);
     reply.proposal = to_text(command);
     reply.saved = to_text(inverse);
-    reply.outcome = stands_already(request) ? Outcome::unchanged : Outcome::changed;
+    reply.outcome = remote::stands_already(request) ? Outcome::unchanged : Outcome::changed;
   }
 
   static void undo(Request& request, const Json& command, Reply& reply) {

@@ -6,7 +6,8 @@
 #include "base/plain_text.hpp"
 #include "config/footprint.hpp"
 #include "config/guard.hpp"
-#include "plugin/opposite.hpp"
+#include "remote/opposite.hpp"
+#include "remote/recipe.hpp"
 #include "remote/text.hpp"
 
 namespace interlock::plugin {
@@ -51,26 +52,26 @@ class FunctionCall {
   void propose() {
     const Function& function = request_.job.function;
     const Deed deed = own_deed();
-    const Function* opposite = opposite_of(request_);
+    const Function* opposite = remote::opposite_of(request_);
     const Deed inverse = opposite == nullptr ? Deed() : render(request_, *opposite);
     Json saved = Json::object();
     if (!inverse.way.empty()) {
       saved["deed"] = inverse;
-    } else if (deed.way == "configure" && (opposite != nullptr || is_own_opposite(function))) {
+    } else if (deed.way == "configure" && (opposite != nullptr || remote::is_own_opposite(function))) {
       saved = {{"config", config::to_ascii(editor().running().text())},
                {"commands", editor().mask(deed.text)},
                {"id", remote::random_word()}};
     } else if (opposite != nullptr) {
       reject("f_{} is undone by f_{}, which has no way to run on this device", function.name, opposite->name);
-    } else if (is_own_opposite(function)) {
+    } else if (remote::is_own_opposite(function)) {
       saved["deed"] =
-          render_restored(request_, [&](Request& restored) { return render(restored, function); });
+          remote::render_restored(request_, [&](Request& restored) { return render(restored, function); });
     }
     if (saved.contains("deed")) {
       const Deed kept = saved["deed"];
-      saved["hidden"] = secrets_within(request_.secrets, kept.text + kept.probe);
+      saved["hidden"] = remote::secrets_within(request_.secrets, kept.text + kept.probe);
     }
-    reply_.outcome = stands_already(request_) ? device::Outcome::unchanged : device::Outcome::changed;
+    reply_.outcome = remote::stands_already(request_) ? device::Outcome::unchanged : device::Outcome::changed;
     reply_.commands = deed.shown();
     reply_.saved = to_text(saved);
     reply_.proposal = to_text({{"deed", deed}, {"hidden", request_.secrets.hidden()}});
@@ -104,9 +105,8 @@ class FunctionCall {
   }
 
   std::string render_lines(Request& request, const std::string& source) {
-    remote::Rendered rendered = templates_.render_text(request, source, remote::Syntax::lines);
-    std::ranges::move(rendered.peers_read, std::back_inserter(reply_.peers_read));
-    return std::string(trimmed(rendered.text));
+    return std::string(
+        trimmed(remote::take_text(templates_.render_text(request, source, remote::Syntax::lines), reply_)));
   }
 
   Deed render(Request& request, const Function& function) {
@@ -120,12 +120,7 @@ class FunctionCall {
       reject("f_{}: its `run` for this device takes one of `command`, `configure` and `template`",
              function.name);
     }
-    std::string source;
-    for (const Json& line : recipe.front()) {
-      if (!line.is_string()) reject("f_{}: commands must be text, or a list of lines", function.name);
-      source += line.get<std::string>() + "\n";
-    }
-    return {way, render_lines(request, source) + "\n", probe};
+    return {way, render_lines(request, remote::lines_of(recipe.front(), function)) + "\n", probe};
   }
 
   Deed own_deed() {
@@ -231,8 +226,8 @@ class FunctionCall {
 void run_python_function(Request& request, device::Reply& reply, Workers& workers,
                          remote::Templates& templates) {
   const device::Action action = request.job.action;
-  if (action == device::Action::undo && is_own_opposite(request.job.function)) {
-    return with_restored(
+  if (action == device::Action::undo && remote::is_own_opposite(request.job.function)) {
+    return remote::with_restored(
         request, [&](Request& restored) { FunctionCall(restored, reply, workers, templates).undo(); });
   }
   FunctionCall call(request, reply, workers, templates);

@@ -47,14 +47,8 @@ class Service:
 
     def allocate_id(self, pool: str, name: str, wanted: int | None = None) -> int:
         """A number from the pool. It is the same for as long as the instance asks under this name."""
-        return int(
-            self.xpath(
-                "allocate-id($pool, $name, $wanted)",
-                pool=pool,
-                name=name,
-                wanted="" if wanted is None else wanted,
-            )
-        )
+        asked = "" if wanted is None else wanted
+        return int(self.xpath("allocate-id($pool, $name, $wanted)", pool=pool, name=name, wanted=asked))
 
     def allocate_prefix(self, pool: str, name: str, length: int) -> str:
         """The same for an IP prefix, such as "10.0.0.4/30"."""

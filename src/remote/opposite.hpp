@@ -9,10 +9,10 @@
 // by itself on the attributes as they were. Either is rendered while proposing, so that a step that could not
 // be undone never starts.
 
-namespace interlock::plugin {
+namespace interlock::remote {
 
 // Whether the store says that the device is already as a drain or an undrain would leave it.
-inline bool stands_already(const remote::Request& request) {
+inline bool stands_already(const Request& request) {
   const bool drained = request.call.record.attributes.get("drained") == true;
   return request.job.function.kind == (drained ? rollback::Kind::drain : rollback::Kind::undrain);
 }
@@ -20,14 +20,14 @@ inline bool stands_already(const remote::Request& request) {
 inline bool is_own_opposite(const device::Function& function) { return function.undo == function.name; }
 
 // The other function that undoes the request's, or null.
-inline const device::Function* opposite_of(const remote::Request& request) {
+inline const device::Function* opposite_of(const Request& request) {
   const device::Function& function = request.job.function;
   if (function.undo.empty() || is_own_opposite(function) || stands_already(request)) return nullptr;
   return &request.job.library->function(function.undo);
 }
 
 // The secrets that `text` has. Only these are saved beside it, so that no other reaches the disk.
-inline Json secrets_within(const remote::Secrets& secrets, std::string_view text) {
+inline Json secrets_within(const Secrets& secrets, std::string_view text) {
   Json found = Json::array();
   for (const std::string& secret : secrets.hidden()) {
     if (text.find(secret) != std::string_view::npos) found.push_back(secret);
@@ -37,10 +37,10 @@ inline Json secrets_within(const remote::Secrets& secrets, std::string_view text
 
 // Calls `work` with the request as it is with the restored attributes.
 template <typename Work>
-void with_restored(remote::Request& request, Work work) {
+void with_restored(Request& request, Work work) {
   device::Call call = request.call;
   call.record.attributes = call.restored;
-  remote::Request restored = {request.job, call, request.secrets, request.endpoint, request.deadline};
+  Request restored = {request.job, call, request.secrets, request.endpoint, request.deadline};
   try {
     work(restored);
   } catch (...) {
@@ -51,10 +51,10 @@ void with_restored(remote::Request& request, Work work) {
 
 // What `render` makes of the request with the restored attributes. Throws an `input` error if it fails.
 template <typename Render>
-auto render_restored(remote::Request& request, Render render) {
+auto render_restored(Request& request, Render render) {
   decltype(render(request)) rendered;
   try {
-    with_restored(request, [&](remote::Request& restored) { rendered = render(restored); });
+    with_restored(request, [&](Request& restored) { rendered = render(restored); });
   } catch (const Error& error) {
     reject("f_{} could not be undone, which runs it again with the attributes as they were: {}",
            request.job.function.name, error.what());
@@ -62,4 +62,4 @@ auto render_restored(remote::Request& request, Render render) {
   return rendered;
 }
 
-}  // namespace interlock::plugin
+}  // namespace interlock::remote
