@@ -15,6 +15,14 @@ void make_repeatable(yang::Node& edit) {
   std::ranges::for_each(edit.children, make_repeatable);
 }
 
+// Otherwise whoever may set attributes could have a template join them into a reference to any file.
+void require_spelt_out(const yang::Node& leaf, const device::Library& library) {
+  const auto spells = [&](const auto& file) { return file.second.find(leaf.value) != std::string::npos; };
+  if (!yang::is_reference(leaf.value) || std::ranges::any_of(library.files(), spells)) return;
+  reject("{}: a reference to a secret must stand whole in the template, or be an attribute's whole value",
+         leaf.definition->path());
+}
+
 // netconfd ignores or refuses `insert`, but keeps the order of what replaces a list's parent.
 void replace_where_placed(yang::Node& edit, const yang::Node& to) {
   const auto placed = [](const yang::Node& child) { return child.place != yang::Node::Place::any; };
@@ -47,6 +55,7 @@ yang::Node Visit::parse(const Json& tree, yang::Origin origin) {
 yang::Node Visit::parse_rendered(const std::string& xml) {
   yang::Node edit = yang::read_xml(root(), xml, "the rendered template");
   make_repeatable(edit);
+  yang::change_values(edit, [&](const yang::Node& leaf) { require_spelt_out(leaf, *request_.job.library); });
   seals_.learn_rendered(edit);
   return edit;
 }

@@ -102,3 +102,15 @@ def test_a_device_that_keeps_only_a_hash_stays_in_sync(network, netconfd, monkey
     workspace.run(script + "1 / 0", "--on-failure", "rollback", arguments=["$0$clear-2"], status=1)
     assert netconfd.values(0, "password") == ["$0$mixed-1"]
     workspace.cli("device", "check")
+
+
+def test_a_template_cannot_join_attributes_into_a_reference(network, netconfd):
+    workspace = network(0)
+    workspace.write("private", "only by its whole name")
+    push = "net = Network('r0'); net.set('a', 'secret'); net.set('b', 'file:private'); net.apply(f_push)"
+    workspace.write("templates/netconf.xml.j2", pump("<note>{{ a }}:{{ b }}</note>"))
+    assert "must stand whole" in workspace.cli("run", workspace.script(push), status=1).stderr
+    assert netconfd.values(0, "note") == []
+    workspace.write("templates/netconf.xml.j2", pump("<note>secret:file:private</note>"))
+    workspace.run(push)
+    assert netconfd.values(0, "note") == ["only by its whole name"]
