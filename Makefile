@@ -20,13 +20,21 @@ build: $(DASHBOARD)
 demo: build
 	@examples/demo/run.sh
 
+# A sanitizer's report from a server in the background would fail no test, so all go to files, which fail the run.
+# The tests spend much of their time waiting, so pytest runs more files at once than there are cores.
+REPORTS := $(abspath $(BUILD)/sanitizer-reports)
+test: export ASAN_OPTIONS := log_path=$(REPORTS)/asan:verify_asan_link_order=0
+test: export UBSAN_OPTIONS := log_path=$(REPORTS)/ubsan:print_stacktrace=1
+test: export TSAN_OPTIONS := log_path=$(REPORTS)/tsan
 test: $(DASHBOARD)
 	@tools/install-packages test
 	cmake --preset $(PRESET) -DINTERLOCK_TESTS=ON
 	cmake --build $(BUILD)
+	@rm -rf $(REPORTS) && mkdir -m 1777 $(REPORTS)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
-	$(PYTHON) -m pytest
+	$(PYTHON) -m pytest --numprocesses 4 --dist loadfile
 	npm --prefix web test
+	@! grep -r "" $(REPORTS)
 
 # The wheel is built from a copy, since setuptools writes beside its sources.
 PACKAGES := $(abspath build/packages)
