@@ -1,7 +1,9 @@
 """What the benchmark scripts share: the program under test, throwaway workspaces, and timers."""
 
+import http.client
 import json
 import os
+import socket
 import statistics
 import subprocess
 import sys
@@ -21,6 +23,21 @@ os.environ["PATH"] = os.path.dirname(sys.executable) + os.pathsep + os.environ["
 def command(*arguments: object) -> Any:
     """Runs the program, which must succeed, and returns its JSON."""
     return json.loads(subprocess.check_output([PROGRAM, "--json", *map(str, arguments)]))
+
+
+class Api(http.client.HTTPConnection):
+    """A connection to a workspace's running server."""
+
+    def __init__(self, workspace: Path) -> None:
+        super().__init__("interlock")
+        self.sock = socket.socket(socket.AF_UNIX)
+        self.sock.connect(str(workspace / ".interlock/server.sock"))
+
+    def call(self, method: str, path: str, **fields: Any) -> bytes:
+        self.request(method, "/api/v1" + path, json.dumps(fields).encode() if fields else b"")
+        response = self.getresponse()
+        assert response.status == 200, response.read()
+        return response.read()
 
 
 @contextmanager

@@ -3,17 +3,16 @@
 Words on the command line are the sizes of the fleets.
 """
 
-import http.client
 import json
 import random
 import re
-import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlencode
 
-from harness import command, import_fleet, median_ms, peak_megabytes, scratch_workspace
+from harness import Api, command, import_fleet, median_ms, peak_megabytes, scratch_workspace
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
 from interlock import Network, Task  # noqa: E402
@@ -39,42 +38,52 @@ def through_command(workspace: Path, pattern: str, steps: Steps) -> None:
 
 
 def through_http(workspace: Path, pattern: str, steps: Steps) -> None:
-    connection = http.client.HTTPConnection("interlock")
-    connection.sock = socket.socket(socket.AF_UNIX)
-    connection.sock.connect(str(workspace / ".interlock/server.sock"))
+    with closing(Api(workspace)) as api:
+        task = f"/tasks/{json.loads(api.call('POST', '/tasks'))['id']}"
+        api.call("POST", f"{task}/regions", pattern=pattern)
+        for operation, name in steps:
+            edit = {"attribute": name, "value": random.random()}
+            api.call("POST", f"{task}/{operation}", region=0,
+                     **({"function": name} if operation == "apply" else edit))
+        assert json.loads(api.call("POST", f"{task}/commit"))["state"] == "committed"
 
-    def post(path: str, **fields: Any) -> bytes:
-        connection.request("POST", "/api/v1" + path, json.dumps(fields).encode())
-        response = connection.getresponse()
-        assert response.status == 200, response.read()
-        return response.read()
 
-    task = f"/tasks/{json.loads(post('/tasks'))['id']}"
-    post(f"{task}/regions", pattern=pattern)
-    for operation, name in steps:
-        fields: dict[str, Any] = {"attribute": name, "value": random.random()}
-        post(f"{task}/{operation}", region=0, **({"function": name} if operation == "apply" else fields))
-    assert json.loads(post(f"{task}/commit"))["state"] == "committed"
-    connection.close()
+def time_listing(workspace: Path, pod: Callable[[], str]) -> list[float]:
+    def in_python() -> None:
+        with Task(workspace):
+            Network(pod(), snapshot=True).get()
+
+    with closing(Api(workspace)) as api:
+        ways: list[Callable[[], object]] = [
+            lambda: command("-C", workspace, "inventory", "list", pod()), in_python,
+            lambda: api.call("GET", "/inventory?" + urlencode({"pattern": pod()}))]
+        return [median_ms(way, 21) for way in ways]
+
+
+def show(label: str, times: Iterable[float]) -> None:
+    print(f"  {label:36}" + "".join(f"{time:10.1f}" for time in times), flush=True)
 
 
 def time_fleet(size: int) -> None:
     with scratch_workspace() as workspace:
         names = import_fleet(workspace, size)
+
+        def pod() -> str:
+            return re.escape(random.choice(names).rpartition(".")[0]) + r"\..*"
+
         whole_runs = 1 if size > 1_000_000 else 3
         jobs: list[tuple[str, Callable[[], str], Steps, int]] = [
             ("Get, set and push on one device", lambda: re.escape(random.choice(names)),
              [("get", "mtu"), ("set", "mtu"), ("apply", "push")], 21),
-            ("Drain, set, push and undrain a pod",
-             lambda: re.escape(random.choice(names).rpartition(".")[0]) + r"\..*", UPGRADE, 11),
+            ("Drain, set, push and undrain a pod", pod, UPGRADE, 11),
             ("Get on all", lambda: ".*", [("get", "firmware")], whole_runs),
             ("Set on all", lambda: ".*", [("set", "owner")], whole_runs),
         ]
         print(f"{f'Among {size:,} devices, in ms':38}{'command':>10}{'Python':>10}{'HTTP':>10}")
         for label, region, steps, runs in jobs:
-            times = (median_ms(lambda: through(workspace, region(), steps), runs)
-                     for through in (through_command, through_python, through_http))
-            print(f"  {label:36}" + "".join(f"{time:10.1f}" for time in times), flush=True)
+            show(label, (median_ms(lambda: through(workspace, region(), steps), runs)
+                         for through in (through_command, through_python, through_http)))
+        show("List a pod", time_listing(workspace, pod))
         print(f"  the server's peak: {peak_megabytes(command('-C', workspace, 'status')['pid']):.0f} MB")
 
 

@@ -118,6 +118,8 @@ def main() -> None:
     if os.geteuid() != 0 or not shutil.which("ansible-playbook"):
         print("routers: skipped, since it needs root and ansible-core")
         return
+    # ssh runs the lab's proxy in this shell, and bash would read ~/.bashrc for each login.
+    os.environ["SHELL"] = "/bin/sh"
     with scratch_workspace(simulated=False) as folder:
         try:
             benchmark(folder)

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from harness import command, peak_megabytes, scratch_workspace
+from harness import PROGRAM, command, measure, peak_megabytes, scratch_workspace
 
 WAITERS = 5000
 
@@ -46,6 +46,14 @@ def compare_policies(folder: Path) -> None:
                 waits[policy] += run["mean_wait_h"] / len(seeds)
         print(f"Skew 1.3, {share:.0%} of tasks with several regions, {len(seeds)} seeds: mean wait "
               f"{waits['ldsf']:.2f} h with LDSF (target: below FIFO's {waits['fifo']:.2f} h)")
+
+
+def replay_generated(folder: Path) -> None:
+    for tasks in 20_000, 200_000:
+        made = command("schedule", "generate", "-o", folder, "--tasks", tasks, "--arrivals-per-hour", 3)
+        _, seconds, megabytes, _ = measure(PROGRAM, "schedule", "simulate", made["trace_file"],
+                                           "--devices", made["devices_file"])
+        print(f"{tasks:,} generated tasks: {seconds:.2f} s of CPU, {megabytes:.0f} MB")
 
 
 class Task:
@@ -125,6 +133,7 @@ def main() -> None:
         print("Occam's trace: skipped, since INTERLOCK_CORPUS is not set")
     with tempfile.TemporaryDirectory() as folder:
         compare_policies(Path(folder))
+        replay_generated(Path(folder))
     with scratch_workspace() as workspace:
         load_server(workspace)
 

@@ -1,12 +1,17 @@
 """What committing services costs, from the command line to simulated devices and the store."""
 
+import itertools
 import json
 import statistics
+import sys
 import time
 from pathlib import Path
 from typing import Any
 
-from harness import command, peak_megabytes, scratch_workspace
+from harness import Api, command, median_ms, peak_megabytes, scratch_workspace
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "python"))
+from interlock.services import Data  # noqa: E402
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples/services/packages"
 DEVICES = 1000
@@ -75,6 +80,17 @@ def small(first: int, count: int, tagged: bool = False) -> list[dict[str, Any]]:
     ]
 
 
+def through_each_interface(bench: Bench) -> None:
+    instances = (small(n, 1) for n in itertools.count(400_000))
+    data, api = Data(bench.folder, wait=True), Api(bench.folder)
+    whole = median_ms(lambda: bench.merge(next(instances)), 25)
+    python = median_ms(lambda: data.merge({"access:access": next(instances)}), 25)
+    http = median_ms(
+        lambda: api.call("POST", "/services/merge", data={"access:access": next(instances)}, wait=True), 25)
+    print(f"  until it is on its device: {whole:.1f} ms as a command, {python:.1f} ms from Python, "
+          f"{http:.1f} ms over HTTP")
+
+
 def indexed() -> None:
     with scratch_workspace() as folder:
         bench = Bench(folder, INDEXED_MODULE, INDEXED_TEMPLATE)
@@ -103,12 +119,14 @@ def main() -> None:
         bench.merge(small(0, 1000))
         among_few = bench.small_commit(200_000)
         print(f"a small service among 1,000: {among_few * 1e3:.2f} ms of CPU (target 5 ms)")
+        through_each_interface(bench)
         wall, cpu = bench.merge(small(1000, 10_000))
         print(f"10,000 instances in one commit: {wall:.2f} s, {cpu:.2f} s of CPU (target 5 s)", flush=True)
-        bench.merge(small(11_000, 89_000))
+        wall, cpu = bench.merge(small(11_000, 100_000))
+        print(f"100,000 instances in one commit: {wall:.2f} s, {cpu:.2f} s of CPU")
         among_many = bench.small_commit(300_000)
         print(
-            f"a small service among 100,000 on {DEVICES:,} devices: {among_many * 1e3:.2f} ms of CPU, "
+            f"a small service among 111,000 on {DEVICES:,} devices: {among_many * 1e3:.2f} ms of CPU, "
             f"{among_many / among_few:.2f}x that among 1,000 (target 2x); "
             f"peak {peak_megabytes(bench.pid):.0f} MiB"
         )
