@@ -42,7 +42,7 @@ def through_http(workspace: Path, pattern: str, steps: Steps) -> None:
         task = f"/tasks/{json.loads(api.call('POST', '/tasks'))['id']}"
         api.call("POST", f"{task}/regions", pattern=pattern)
         for operation, name in steps:
-            edit = {"attribute": name, "value": random.random()}
+            edit: dict[str, object] = {"attribute": name, "value": random.random()}
             api.call("POST", f"{task}/{operation}", region=0,
                      **({"function": name} if operation == "apply" else edit))
         assert json.loads(api.call("POST", f"{task}/commit"))["state"] == "committed"

@@ -13,8 +13,7 @@ from pathlib import Path
 
 TIDY = "clang-tidy-19"
 FLAGS = ["-std=c++20", "-Wall", "-Wextra", "-Wno-missing-field-initializers", "-I.", "-Isrc", "-Iinclude",
-         "-isystem/usr/include/libxml2", "-DSPDLOG_COMPILED_LIB", "-DSPDLOG_FMT_EXTERNAL",
-         '-DINTERLOCK_VERSION=""']
+         "-isystem/usr/include/libxml2", '-DINTERLOCK_VERSION=""']
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "interlock" / "tidy"
 
 
