@@ -48,7 +48,9 @@ class Scope:
         if isinstance(value, dict):
             if "$unresolved" in value:
                 return Unusable(f"{name} was not resolved by the import: {value['$unresolved']}")
-            return {self.text(name, key): self.convert(name, item) for key, item in value.items()}
+            keys = [self.convert(name, key) for key in value]
+            unusable = [key for key in keys if isinstance(key, Unusable)]
+            return unusable[0] if unusable else dict(zip(keys, self.convert(name, list(value.values()))))
         return value
 
     def text(self, name: str, text: str) -> str:
