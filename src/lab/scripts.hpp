@@ -65,11 +65,6 @@ tune ipv4/fib_multipath_hash_policy 1
 tune ipv4/fib_multipath_hash_fields 55
 tune ipv4/fib_multipath_hash_policy 3
 tune ipv4/fib_multipath_hash_seed "${stat%% *}"
-for port in $(cat "nodes/$node/ports"); do
-  wire=$(printf 'p4-%.12s' "$port")  # A P4 switch that the reboot ended has not given the port back.
-  [ -e "/sys/class/net/$wire" ] || continue
-  ip link set dev "$wire" down; ip link set dev "$wire" name "$port"; tune "ipv4/conf/$port/arp_ignore" 0
-done
 for port in lo $(cat "nodes/$node/ports"); do
   echo "address flush dev $port"; echo "link set dev $port down"; echo "link set dev $port up"
 done | ip -batch -
