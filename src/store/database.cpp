@@ -58,14 +58,21 @@ void Database::snapshot(const Work& work) { within("BEGIN", work); }
 void Database::put(const Table& table, Row cells) {
   if (cells.empty()) return;
   const std::size_t width = table.columns.size();
-  sqlite3_stmt* const statement =
-      prepared(fmt::format("INSERT OR {} INTO {} VALUES ({})", table.immutable ? "IGNORE" : "REPLACE",
-                           table.name, fmt::join(std::string(width, '?'), ",")));
   std::size_t bytes = 0;
   for (const Value& cell : cells) bytes += cell.text.size();
   constexpr std::size_t kLargeWrite = 256 << 10;
   log_needs_emptying_ |= bytes > kLargeWrite;
-  for (; !cells.empty(); cells = cells.subspan(width)) execute(statement, cells.first(width), {});
+  // A statement costs about as much as a row.
+  constexpr std::size_t kRowsAtOnce = 64;
+  const std::string row = fmt::format("({})", fmt::join(std::string(width, '?'), ","));
+  for (const std::size_t rows : {kRowsAtOnce, std::size_t{1}}) {
+    if (cells.size() < rows * width) continue;
+    sqlite3_stmt* const statement =
+        prepared(fmt::format("INSERT OR {} INTO {} VALUES {}", table.immutable ? "IGNORE" : "REPLACE",
+                             table.name, fmt::join(std::vector(rows, std::string_view(row)), ",")));
+    for (; cells.size() >= rows * width; cells = cells.subspan(rows * width))
+      execute(statement, cells.first(rows * width), {});
+  }
 }
 
 void Database::erase(const Table& table, Row keys, std::size_t width) {
