@@ -40,7 +40,7 @@ struct NameIndex::Body {
     constexpr std::size_t kMostBytes = std::size_t{16} << 20;
     constexpr std::size_t kEntryBytes = 100;
     if (remembered_bytes > kMostBytes) forget();
-    remembered.emplace(pattern, matches);
+    remembered.insert_or_assign(pattern, matches);
     remembered_bytes += kEntryBytes + pattern.size() + matches.size() * sizeof(NameId);
   }
 
@@ -107,7 +107,10 @@ std::size_t NameIndex::size() const { return body_->ids.size(); }
 std::vector<NameId> NameIndex::match(const Region& region) const {
   std::vector<NameId> ids = match_unordered(region);
   const auto name_of = [this](NameId id) -> std::string_view { return name(id); };
-  if (!std::ranges::is_sorted(ids, {}, name_of)) std::ranges::stable_sort(ids, {}, name_of);
+  if (std::ranges::is_sorted(ids, {}, name_of)) return ids;
+  std::ranges::stable_sort(ids, {}, name_of);
+  constexpr std::size_t kWorthKeeping = 10'000;
+  if (ids.size() >= kWorthKeeping && region.spelt_names() == nullptr) body_->remember(region.pattern(), ids);
   return ids;
 }
 
