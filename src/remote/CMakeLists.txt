@@ -1,1 +1,1 @@
-interlock_library(remote interlock::device)
+interlock_library(remote interlock::device interlock::yang)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "yang/vault.hpp"
 
 namespace interlock::remote {
 namespace {
@@ -64,6 +65,7 @@ std::string Secrets::fetch(const std::string& reference) const {
   if (source == "secret:file:") return from_file(*access_, name);
   if (source == "secret:command:") return from_command(*access_, name);
   if (source == "secret:store:") return from_store(*access_, name);
+  if (yang::Vault::is_own(reference)) return yang::Vault(access_->workspace).open(reference);
   reject("write secret:env:NAME, secret:file:PATH, secret:command:NAME or secret:store:KEY");
 }
 

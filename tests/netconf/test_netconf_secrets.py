@@ -114,3 +114,12 @@ def test_a_template_cannot_join_attributes_into_a_reference(network, netconfd):
     workspace.write("templates/netconf.xml.j2", pump("<note>secret:file:private</note>"))
     workspace.run(push)
     assert netconfd.values(0, "note") == ["only by its whole name"]
+
+
+def test_a_template_can_print_a_secret_of_the_tree(network, netconfd):
+    workspace = network(0)
+    password = "config['ietf-system:system'].authentication.user[0].password"
+    workspace.write("templates/netconf.xml.j2", pump("<note>{{ %s }}</note>" % password))
+    workspace.run(f"net = Network('r0'); net.config.set({USER('ops')!r}, '$0$sealed'); net.apply(f_push)")
+    assert netconfd.values(0, "note") == ["$0$sealed"]
+    assert b"$0$sealed" not in everything_kept(workspace)
