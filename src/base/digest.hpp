@@ -13,4 +13,6 @@ std::string random_bytes(std::size_t count);
 // Two digits for each byte, in lower case.
 std::string to_hex(std::string_view bytes);
 
+inline std::string hex_digest(std::string_view bytes) { return to_hex(sha256(bytes)); }
+
 }  // namespace interlock

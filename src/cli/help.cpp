@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/plain_text.hpp"
+#include "base/spelling.hpp"
 #include "cli/outline.hpp"
 
 namespace interlock::cli {
@@ -18,21 +18,6 @@ std::string help_row(const std::string& label, std::string_view help) {
 
 std::string help_section(std::string_view heading, const std::string& rows) {
   return rows.empty() ? "" : fmt::format("\n{}:\n{}", heading, rows);
-}
-
-// Levenshtein's distance.
-std::size_t edits_between(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t best =
-          std::min({row[i] + 1, row[i - 1] + 1, diagonal + (letter == to[i - 1] ? 0 : 1)});
-      diagonal = std::exchange(row[i], best);
-    }
-  }
-  return row.back();
 }
 
 constexpr std::size_t kMostEdits = 2;

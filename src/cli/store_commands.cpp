@@ -1,5 +1,6 @@
 // Upkeep of the store. These go to the database itself, so they work with a server or without one.
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
@@ -113,7 +114,7 @@ int prune_history(const StoreOptions& options, const Console& console) {
     reject("say how much history stays, with --days or with `history_days` in interlock.yaml");
   const double days = options.days ? *options.days : version.settings["history_days"].get<double>();
   if (!(days >= 0) || days > 36500) reject("--days must be from 0 to 36500");
-  const Time now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  const Time now = wall_time();
   const std::vector<std::int64_t> tasks = upkeep::spent_tasks(*sql, now - upkeep::in_days(days));
   if (!options.dry_run) upkeep::prune(*sql, tasks);
   console.result({{"tasks", tasks.size()}, {"dry_run", options.dry_run}}, [&] {

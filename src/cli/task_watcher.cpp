@@ -1,8 +1,8 @@
 #include "cli/task_watcher.hpp"
 
-#include <condition_variable>
 #include <nlohmann/json.hpp>
 
+#include "base/clock.hpp"
 #include "cli/console.hpp"
 #include "cli/task_text.hpp"
 #include "client/client.hpp"
@@ -15,14 +15,10 @@ TaskWatcher::TaskWatcher(const client::Address& address, std::int64_t task)
 void TaskWatcher::watch(const std::stop_token& stop, const client::Address& address, std::int64_t task) {
   constexpr std::chrono::milliseconds kInterval{200};
   constexpr int kLooksPerProgressLine = 5;
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any never;
   std::optional<client::Client> client;
   std::string said;
   try {
-    for (int look = 1; !never.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); });
-         ++look) {
+    for (int look = 1; sleep_unless(stop, kInterval); ++look) {
       if (!client) client = client::Client::connect_if_running(address);
       if (!client) break;
       const Json report = client->get(client::task_path(task));

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cluster/home.hpp"
@@ -178,7 +179,7 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
     team.query("LOCK TABLE leases IN EXCLUSIVE MODE");
     if (!restoration.assume_ended) require_no_open_tasks(team);
     if (upkeep::holds_work(team)) {
-      earlier = workspace.state_folder() / fmt::format("replaced-{:.8}.db", hex_digest(random_bytes(8)));
+      earlier = workspace.state_folder() / fmt::format("replaced-{}.db", to_hex(random_bytes(4)));
       if (!held_key(workspace, team)) adopt_key();  // The backup may be all that is left of it.
       store::Postgres reader(address, {});
       write_backup(workspace, reader, true, earlier);
@@ -191,7 +192,7 @@ Path restore_to_team(const Workspace& workspace, Sql& backup, const store::Addre
     // The team's other members go on to recognise the store, also in a new database.
     std::string id = store::fact(team, "id");
     if (id.empty()) id = membership ? membership->store_id : store::fact(backup, "id");
-    if (id.empty()) id = hex_digest(random_bytes(32));
+    if (id.empty()) id = to_hex(random_bytes(32));
     store::set_fact(team, "id", id);
     store::set_fact(team, "moved", "");
     record_membership(workspace, {address, id});

@@ -1,11 +1,8 @@
 #include "cluster/crypto.hpp"
 
 #include <openssl/evp.h>
-#include <openssl/rand.h>
-#include <openssl/sha.h>
 
-#include <array>
-
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -25,21 +22,15 @@ void require_openssl(bool worked, std::string_view doing) {
   if (!worked) fail(Error::Kind::unavailable, "cannot {}", doing);
 }
 
-std::array<unsigned char, SHA256_DIGEST_LENGTH> sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(raw(bytes), bytes.size(), digest.data());
-  return digest;
-}
-
 // A box is a nonce, a tag and the text, which this encrypts or decrypts in place.
 bool run_gcm(std::string_view secret, std::string& box, bool encrypts) {
   const std::unique_ptr<EVP_CIPHER_CTX, void (*)(EVP_CIPHER_CTX*)> state(EVP_CIPHER_CTX_new(),
                                                                          EVP_CIPHER_CTX_free);
-  const auto key = sha256(fmt::format("interlock seal {}", secret));
+  const std::string key = sha256(fmt::format("interlock seal {}", secret));
   unsigned char* const tag = raw(box) + kNonceSize;
   unsigned char* const text = tag + kSealTagSize;
   int size = static_cast<int>(box.size() - kNonceSize - kSealTagSize);
-  return EVP_CipherInit(state.get(), EVP_aes_256_gcm(), key.data(), raw(box), encrypts ? 1 : 0) == 1 &&
+  return EVP_CipherInit(state.get(), EVP_aes_256_gcm(), raw(key), raw(box), encrypts ? 1 : 0) == 1 &&
          (encrypts || EVP_CIPHER_CTX_ctrl(state.get(), EVP_CTRL_AEAD_SET_TAG, kSealTagSize, tag) == 1) &&
          EVP_CipherUpdate(state.get(), text, &size, text, size) == 1 &&
          EVP_CipherFinal(state.get(), text + size, &size) == 1 &&
@@ -47,14 +38,6 @@ bool run_gcm(std::string_view secret, std::string& box, bool encrypts) {
 }
 
 }  // namespace
-
-std::string random_bytes(std::size_t count) {
-  std::string bytes(count, '\0');
-  require_openssl(RAND_bytes(raw(bytes), count) == 1, "get random numbers");
-  return bytes;
-}
-
-std::string hex_digest(std::string_view bytes) { return fmt::format("{:02x}", fmt::join(sha256(bytes), "")); }
 
 std::string seal(std::string_view secret, std::string_view plain) {
   std::string box = random_bytes(kNonceSize).append(kSealTagSize, '\0').append(plain);

@@ -8,11 +8,6 @@ struct evp_pkey_st;
 
 namespace interlock::cluster {
 
-std::string random_bytes(std::size_t count);
-
-// SHA-256, in hexadecimal.
-std::string hex_digest(std::string_view bytes);
-
 // Authenticated encryption, by AES-256-GCM under a key that is derived from `secret`. unseal() throws an
 // `unavailable` error if the box was altered, or sealed under another secret.
 std::string seal(std::string_view secret, std::string_view plain);

@@ -2,6 +2,7 @@
 
 #include <sys/eventfd.h>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 
 namespace interlock::cluster {
@@ -10,9 +11,7 @@ DatabaseLoop::DatabaseLoop() : bell_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   if (!bell_) fail_system("cannot make an eventfd");
 }
 
-Time DatabaseLoop::now() const {
-  return std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
-}
+Time DatabaseLoop::now() const { return wall_time(); }
 
 void DatabaseLoop::post(std::function<void()> work) {
   const std::scoped_lock lock(mutex_);

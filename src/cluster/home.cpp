@@ -1,18 +1,18 @@
 #include "cluster/home.hpp"
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/published.hpp"
 #include "cluster/private_files.hpp"
 #include "cluster/team_key.hpp"
 #include "cluster/versions.hpp"
 #include "store/postgres.hpp"
 #include "store/schema.hpp"
 #include "store/sqlite_store.hpp"
-#include "workspace/published.hpp"
 
 namespace interlock::cluster {
 namespace {
 
-using workspace::membership_file;
 using workspace::Workspace;
 
 std::string id_of_store(store::Sql& sql) {
@@ -53,7 +53,7 @@ upkeep::Census move_store(const Workspace& workspace, store::Sql& own, store::Sq
   put_shared_files(team, found_key(workspace, team), read_private_files(workspace));
   team.query("DELETE FROM versions");
   ensure_published(workspace, team);
-  const Membership membership = {address, hex_digest(random_bytes(32))};
+  const Membership membership = {address, to_hex(random_bytes(32))};
   store::set_fact(team, "id", membership.store_id);
   store::set_fact(team, "moved", fingerprint_of(own));
   team.query("ANALYZE devices, tasks, journal, mentions");
@@ -67,7 +67,7 @@ Path sqlite_file(const Workspace& workspace) { return workspace.state_folder() /
 Path simulated_file(const Workspace& workspace) { return workspace.state_folder() / "simulated.db"; }
 
 std::optional<Membership> membership_of(const Workspace& workspace) {
-  const Path file = membership_file(workspace);
+  const Path file = membership_file(workspace.root());
   if (!std::filesystem::exists(file)) return std::nullopt;
   // The parser's message could quote the password.
   Json fields = Json::parse(read_file(file), nullptr, false);
@@ -77,13 +77,13 @@ std::optional<Membership> membership_of(const Workspace& workspace) {
 }
 
 void record_membership(const Workspace& workspace, const Membership& membership) {
-  write_file(membership_file(workspace),
+  write_file(membership_file(workspace.root()),
              to_text({{"store", membership.address.url()}, {"id", membership.store_id}}) + "\n",
              Privacy::owner_only);
 }
 
 bool has_joined(const Workspace& workspace) {
-  return std::filesystem::exists(membership_file(workspace)) &&
+  return std::filesystem::exists(membership_file(workspace.root())) &&
          !std::filesystem::exists(sqlite_file(workspace));
 }
 

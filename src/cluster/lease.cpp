@@ -1,8 +1,8 @@
 #include "cluster/lease.hpp"
 
-#include <condition_variable>
 #include <nlohmann/json.hpp>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "cluster/restart.hpp"
 
@@ -73,10 +73,7 @@ Lease::Lease(store::Address address, std::int64_t epoch)
   heart_ = std::jthread([this](const std::stop_token& stop) {
     try {
       const Fence fence;
-      std::mutex unshared;
-      std::unique_lock lock(unshared);
-      std::condition_variable_any sleep;
-      while (!sleep.wait_for(lock, stop, kBeat, [&] { return stop.stop_requested(); })) beat();
+      while (sleep_unless(stop, kBeat)) beat();
     } catch (const Error& error) {
       restart(error.what());
     }

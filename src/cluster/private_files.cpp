@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "base/clock.hpp"
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/time.hpp"
 #include "cluster/team_key.hpp"
@@ -51,7 +53,7 @@ void write_private_file(const workspace::Workspace& workspace, std::string_view 
 Path set_aside(const workspace::Workspace& workspace, const std::vector<std::string_view>& names) {
   const Path state = workspace.state_folder();
   if (std::ranges::none_of(names, [&](std::string_view name) { return fs::exists(state / name); })) return {};
-  const Time now = std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
+  const Time now = wall_time();
   std::string folder = state / fmt::format("set-aside-{:.10}-XXXXXX", format_time(now));
   if (::mkdtemp(folder.data()) == nullptr) fail_system("cannot make " + folder);
   for (const std::string_view name : names) {

@@ -1,5 +1,6 @@
 #include "cluster/team_key.hpp"
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "cluster/private_files.hpp"
 #include "store/schema.hpp"

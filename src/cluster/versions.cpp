@@ -5,13 +5,14 @@
 #include <array>
 #include <boost/algorithm/hex.hpp>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
+#include "base/published.hpp"
 #include "base/text.hpp"
 #include "rules/rulebook.hpp"
 #include "sfp/parser.hpp"
 #include "store/schema.hpp"
 #include "store/sql_store.hpp"
-#include "workspace/published.hpp"
 #include "workspace/settings.hpp"
 
 namespace interlock::cluster {
@@ -158,7 +159,7 @@ Version unpack_version(const workspace::Workspace& workspace, const store::Files
 
 void put_version(store::Sql& sql, const store::Files& files, std::string_view author, std::string_view note) {
   const std::string digest = digest_of_files(files);
-  const Time now = std::chrono::time_point_cast<Duration>(std::chrono::system_clock::now());
+  const Time now = wall_time();
   const std::int64_t number = sql.integer("SELECT max(number) FROM versions") + 1;
   store::put_library(sql, digest, files);
   sql.put(store::kVersions, store::Values{number, digest, author, now.time_since_epoch().count(), note});
@@ -194,7 +195,7 @@ void catch_up(const workspace::Workspace& workspace, store::Sql& sql, Version& v
   if (newest == version.number) return;
   Version next = open_version(workspace, files_of_version(sql, newest));
   next.number = newest;
-  const Path link = workspace::published_link(workspace);
+  const Path link = published_link(workspace.root());
   const Path draft = fmt::format("{}.{}", link.string(), ::gettid());
   std::filesystem::remove(draft);
   std::filesystem::create_symlink(Path("versions") / next.digest, draft);

@@ -1,5 +1,6 @@
 #include "cluster/worker.hpp"
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "cluster/candidate.hpp"
 #include "cluster/database_loop.hpp"
@@ -152,7 +153,7 @@ std::unique_ptr<Worker> enlist(const WorkerSetup& setup, const Mailbox& mailbox)
   if (!key) fail(Error::Kind::unavailable, "waiting for a member to hand over the team's key");
   Json about = about_this_process();
   about["region"] = setup.region.pattern();
-  const LeaseRow wanted = {.name = "worker " + hex_digest(random_bytes(16)), .about = to_text(about)};
+  const LeaseRow wanted = {.name = "worker " + to_hex(random_bytes(16)), .about = to_text(about)};
   return std::make_unique<Worker>(setup, Lease::take(setup.membership.address, sql, wanted), std::move(*key),
                                   about);
 }

@@ -1,9 +1,6 @@
 #include "device/library.hpp"
 
-#include <boost/uuid/name_generator_sha1.hpp>
-#include <boost/uuid/nil_generator.hpp>
-#include <boost/uuid/uuid_io.hpp>
-
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -15,12 +12,9 @@ namespace {
 std::string_view bare(std::string_view name) { return name.starts_with("f_") ? name.substr(2) : name; }
 
 std::string digest_of(const Library::Files& files) {
-  boost::uuids::uuid digest = boost::uuids::nil_uuid();
-  for (const auto& [path, content] : files) {
-    digest = boost::uuids::name_generator_sha1(digest)(path);
-    digest = boost::uuids::name_generator_sha1(digest)(content);
-  }
-  return to_string(digest);
+  std::string digests;
+  for (const auto& [path, content] : files) digests += sha256(path) + sha256(content);
+  return hex_digest(digests).substr(0, 32);  // It is in the summary of every task.
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "http/sessions.hpp"
 #include "http/tcp_options.hpp"
@@ -85,7 +86,7 @@ class SocketStream final : public Stream {
 
 class AsioServer final : public Server {
  public:
-  Time now() const override { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
+  Time now() const override { return wall_time(); }
 
   void post(std::function<void()> work) override { asio::post(context_, std::move(work)); }
 

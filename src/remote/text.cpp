@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <random>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 
 namespace interlock::remote {
@@ -40,9 +40,6 @@ bool is_plain(std::string_view text, std::string_view others) {
   });
 }
 
-std::string random_word() {
-  thread_local std::random_device source;
-  return fmt::format("{:08x}{:08x}{:08x}", source(), source(), source());
-}
+std::string random_word() { return to_hex(random_bytes(12)); }
 
 }  // namespace interlock::remote

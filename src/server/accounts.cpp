@@ -1,10 +1,8 @@
 #include "server/accounts.hpp"
 
-#include <openssl/rand.h>
-#include <openssl/sha.h>
-
 #include <ranges>
 
+#include "base/digest.hpp"
 #include "server/refusal.hpp"
 
 namespace interlock::server {
@@ -15,18 +13,9 @@ constexpr std::size_t kMostLoansEach = 1000;
 
 // A token is 256 random bits, so a plain hash is enough, and looking one up by its hash leaks nothing in
 // time.
-std::string hash_of(std::string_view token) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest, ""));
-}
+std::string hash_of(std::string_view token) { return hex_digest(token); }
 
-std::string new_token() {
-  std::array<unsigned char, 32> bytes{};
-  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
-    fail(Error::Kind::unavailable, "the system has no randomness");
-  return fmt::format("ilk_{:02x}", fmt::join(bytes, ""));
-}
+std::string new_token() { return "ilk_" + to_hex(random_bytes(32)); }
 
 auto token_records(const network::Inventory& inventory) {
   const auto& resources = inventory.resources();

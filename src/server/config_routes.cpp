@@ -1,9 +1,9 @@
 // Reading and writing the config trees of a task's devices.
 
 #include <future>
-#include <thread>
 
 #include "base/json_writer.hpp"
+#include "base/off_loop.hpp"
 #include "remote/endpoint.hpp"
 #include "server/driver_registry.hpp"
 #include "server/service_routes.hpp"
@@ -83,17 +83,10 @@ class TreeWork {
 
 // Compiling a vendor's schema takes seconds, which the server's one thread cannot spare.
 Async<> work_on(Services& services, const Json& fields, std::vector<DeviceTree>& trees) {
-  Pending<std::exception_ptr> done(services.loop);
-  const std::jthread thread([&, deliver = done.deliverer()] {
-    try {
-      TreeWork work(services.workspace.root(), fields);
-      for (DeviceTree& tree : trees) tree.text = work.result_for(tree);
-      deliver(nullptr);
-    } catch (...) {
-      deliver(std::current_exception());
-    }
+  return off_loop(services.loop, [&] {
+    TreeWork work(services.workspace.root(), fields);
+    for (DeviceTree& tree : trees) tree.text = work.result_for(tree);
   });
-  if (const std::exception_ptr error = co_await done) std::rethrow_exception(error);
 }
 
 // A device is read once before its tree is first used, which also gives its schema.

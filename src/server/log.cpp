@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "base/clock.hpp"
 #include "base/json_writer.hpp"
 #include "base/time.hpp"
 
@@ -10,8 +11,7 @@ namespace {
 
 void log_line(std::string_view level, std::string_view message, const Json& fields) {
   JsonWriter out;
-  out.open('{').key("time").string(
-      format_time(std::chrono::floor<Duration>(std::chrono::system_clock::now())));
+  out.open('{').key("time").string(format_time(wall_time()));
   out.key("level").string(level).key("message").string(message).members(to_text(fields)).close('}');
   std::fputs(out.close('\n').take().c_str(), stderr);
 }

@@ -1,13 +1,11 @@
 #include "server/replays.hpp"
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
-#include "cluster/crypto.hpp"
 #include "server/refusal.hpp"
 
 namespace interlock::server {
 namespace {
-
-using cluster::hex_digest;
 
 constexpr std::size_t kMostReplayBytes = 64 << 20;
 constexpr std::size_t kEntryBytes = 512;

@@ -1,9 +1,9 @@
 #include "workflow/batches.hpp"
 
 #include "base/error.hpp"
+#include "base/published.hpp"
 #include "device/library.hpp"
 #include "planner/report.hpp"
-#include "workspace/published.hpp"
 
 namespace interlock::workflow {
 namespace {
@@ -51,7 +51,7 @@ void take_effect(Observation& observation, const Plan::Step& step, Batch& batch)
 
 std::vector<Wave> to_waves(Observation& observation, const Plan& plan,
                            const workspace::Workspace& workspace) {
-  const device::Library library(workspace::library_files_in(workspace::files_in_force(workspace)));
+  const device::Library library(workspace::library_files_in(files_in_force(workspace.root())));
   std::vector<Wave> waves;
   std::map<std::pair<std::string, std::size_t>, std::size_t>
       batches;  // By calls, and by the turn on a device.

@@ -4,10 +4,10 @@
 
 #include "base/error.hpp"
 #include "base/plain_text.hpp"
+#include "base/published.hpp"
 #include "network/link.hpp"
 #include "rules/rulebook.hpp"
 #include "sfp/parser.hpp"
-#include "workspace/published.hpp"
 
 namespace interlock::workflow {
 namespace {
@@ -61,7 +61,7 @@ std::string link_label(const Json& link) {
 Observation::Observation(client::Client& client, const Path& task) {
   sfp::parse_file(program_, task);
   const std::size_t own = program_.globals.size();
-  for (const Path& file : rules::rule_files(workspace::files_in_force(client.workspace())))
+  for (const Path& file : rules::rule_files(files_in_force(client.workspace().root())))
     sfp::parse_file(program_, file);
   for (sfp::Constraint& rule : std::span(program_.globals).subspan(own)) rule.is_rule = true;
   // A confined token cannot observe what the other rules are about. The engine still enforces them.

@@ -1,15 +1,15 @@
 #include "yang/catalog.hpp"
 
 #include <fmt/format.h>
-#include <openssl/sha.h>
 
-#include <array>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/digest.hpp"
 #include "base/json.hpp"
 #include "base/plain_text.hpp"
+#include "base/published.hpp"
 #include "yang/value.hpp"
 
 namespace interlock::yang {
@@ -20,20 +20,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string digest(const std::string& text) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), bytes.data());
-  return fmt::format("{:02x}", fmt::join(bytes.begin(), bytes.begin() + 16, ""));
-}
-
 // The files under a workspace's yang/. In a team they are those of the published version.
 class ModuleFolder {
  public:
   explicit ModuleFolder(const Path& workspace) {
     std::error_code missing;
-    const Path published = workspace / ".interlock" / "published";
-    const Path root = fs::exists(workspace / ".interlock" / "team.json") ? published : workspace;
-    for (const auto& entry : fs::recursive_directory_iterator(root / "yang", missing)) {
+    for (const auto& entry : fs::recursive_directory_iterator(files_in_force(workspace) / "yang", missing)) {
       if (entry.path().extension() == ".yang") files_.emplace(entry.path().stem(), entry.path());
     }
   }
@@ -45,7 +37,7 @@ class ModuleFolder {
       std::error_code gone;
       text += fmt::format("{} {}\n", stem, fs::last_write_time(path, gone).time_since_epoch().count());
     }
-    return digest(text);
+    return hex_digest(text);
   }
 
   std::optional<std::string> exact(const std::string& name, const std::string& revision) const {
@@ -151,7 +143,7 @@ std::string schema_name(const std::vector<Module>& modules, const Schema::Source
   for (const Module& module : modules) {
     if (module.revision.empty()) text += fetch(module.name, "").value_or("");
   }
-  return digest(text);
+  return hex_digest(text);
 }
 
 std::shared_ptr<const Schema> device_schema(const Path& workspace, const std::string& name,

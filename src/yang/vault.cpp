@@ -1,11 +1,11 @@
 #include "yang/vault.hpp"
 
 #include <openssl/evp.h>
-#include <openssl/rand.h>
 
 #include <memory>
 #include <mutex>
 
+#include "base/digest.hpp"
 #include "base/error.hpp"
 
 namespace interlock::yang {
@@ -46,11 +46,8 @@ const std::string& Vault::key() {
   const std::scoped_lock lock(making);
   const Path path = workspace_ / ".interlock" / "vault.key";
   if (!std::filesystem::exists(path)) {
-    std::string fresh(kKeySize, '\0');
-    if (RAND_bytes(bytes_of(fresh), kKeySize) != 1)
-      fail(Error::Kind::unavailable, "there are no random numbers");
     std::filesystem::create_directories(path.parent_path());
-    write_file(path, fresh, Privacy::owner_only);
+    write_file(path, random_bytes(kKeySize), Privacy::owner_only);
   }
   const std::string found = read_file(path);
   if (found.size() != kKeySize) reject("{} is damaged", path.string());

@@ -60,7 +60,6 @@ def test_killed_at_every_step_the_server_converges_and_loses_no_action(new_servi
     countdown = tmp_path / "countdown"
     monkeypatch.setenv("CRASH_COUNTDOWN", str(countdown))
     monkeypatch.setenv("LD_PRELOAD", str(PRELOAD))
-    monkeypatch.setenv("ASAN_OPTIONS", "verify_asan_link_order=0")
     services = new_services()
     services.package(
         "n", nano_service("n", "leaf up { type empty; config false; }", STATES), TEMPLATES, ACTIONS

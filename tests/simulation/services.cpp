@@ -2,11 +2,12 @@
 // `plain` is described by its value. That of `staged`, a nano service, is described by "first" in one stage
 // and by its value in the next.
 
+#include "base/off_loop.hpp"
 #include "service/host/host.hpp"
 #include "service/requests.hpp"
 #include "tests/simulation/actors.hpp"
 
-namespace interlock::service {
+namespace interlock {
 
 // Takes the place of the program's own, which uses a thread. Other work goes on before the answer comes.
 Async<> off_loop(Loop& loop, std::function<void()> work) {
@@ -17,7 +18,7 @@ Async<> off_loop(Loop& loop, std::function<void()> work) {
   co_await done;
 }
 
-}  // namespace interlock::service
+}  // namespace interlock
 
 namespace interlock::simulation {
 namespace {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/off_loop.hpp"
 #include "service/host/host.hpp"
 #include "tree/document.hpp"
 #include "tree/evaluate.hpp"

@@ -1,6 +1,7 @@
 #include "service/host/host.hpp"
 
 #include "base/error.hpp"
+#include "base/off_loop.hpp"
 #include "service/kickers.hpp"
 
 namespace interlock::service {

@@ -1,6 +1,7 @@
 // Loading and unloading packages.
 
 #include "base/error.hpp"
+#include "base/off_loop.hpp"
 #include "service/host/host.hpp"
 #include "service/queries.hpp"
 #include "tree/json.hpp"

@@ -1,6 +1,7 @@
 #include "service/host/stages.hpp"
 
 #include "base/error.hpp"
+#include "base/off_loop.hpp"
 #include "remote/endpoint.hpp"
 #include "yang/vault.hpp"
 

@@ -31,9 +31,6 @@ struct Course {
 
 using Request = std::function<void(Work&)>;
 
-// Runs `work` on a thread of its own, and passes on what it throws.
-Async<> off_loop(Loop& loop, std::function<void()> work);
-
 // Runs a device function, and throws its failure.
 Async<> apply_to(engine::Transaction& transaction, engine::Names devices, std::string function);
 

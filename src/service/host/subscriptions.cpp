@@ -1,6 +1,7 @@
 #include "service/host/subscriptions.hpp"
 
 #include "base/error.hpp"
+#include "base/off_loop.hpp"
 #include "netconf/subscription.hpp"
 #include "remote/endpoint.hpp"
 #include "service/kickers.hpp"

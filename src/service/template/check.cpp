@@ -1,10 +1,10 @@
 // Checking a template against the models when it is loaded. It follows render.cpp, with shapes for data.
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/error.hpp"
 #include "base/plain_text.hpp"
+#include "base/spelling.hpp"
 #include "service/package/catalog.hpp"
 #include "tree/compiled.hpp"
 #include "tree/path_check.hpp"
@@ -16,19 +16,6 @@ namespace {
 using tree::Shape;
 using tree::Shapes;
 using Op = Instruction::Kind;
-
-std::size_t edits_between(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t changed = std::exchange(diagonal, row[i]) + (c == b[i - 1] ? 0 : 1);
-      row[i] = std::min({changed, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
 
 // Those that differ only in their digits are versions, and short ones may be two vendors'.
 bool is_misspelling(std::string_view given, std::string_view meant) {

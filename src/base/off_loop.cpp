@@ -1,8 +1,8 @@
+#include "base/off_loop.hpp"
+
 #include <thread>
 
-#include "service/host/stages.hpp"
-
-namespace interlock::service {
+namespace interlock {
 
 Async<> off_loop(Loop& loop, std::function<void()> work) {
   Pending<std::exception_ptr> done(loop);
@@ -17,4 +17,4 @@ Async<> off_loop(Loop& loop, std::function<void()> work) {
   if (const std::exception_ptr error = co_await done) std::rethrow_exception(error);
 }
 
-}  // namespace interlock::service
+}  // namespace interlock
