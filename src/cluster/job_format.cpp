@@ -27,8 +27,8 @@ auto members_of(Is<device::Function> auto& function) {
 }
 
 auto members_of(Is<device::Call> auto& call) {
-  auto& [device, record, links, operation, saved, proposal, assumed, restored] = call;
-  return std::tie(device, record, links, operation, saved, proposal, assumed, restored);
+  auto& [device, record, links, operation, saved, proposal, assumed, dry_run, restored] = call;
+  return std::tie(device, record, links, operation, saved, proposal, assumed, dry_run, restored);
 }
 
 auto members_of(Is<device::Job> auto& job) {

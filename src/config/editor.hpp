@@ -44,7 +44,7 @@ class Editor {
   // In a dry run, what else the steps before have predicted. A proposal passes it on to the next.
   Json& assumed() { return assumed_; }
 
-  bool is_dry_run() const { return request_.call.operation == "dry-run"; }
+  bool is_dry_run() const { return request_.call.dry_run; }
 
   // Fills in the reply to a proposal. `details` is there again for perform().
   void propose(const Edit& edit, Json details = Json::object());

@@ -59,8 +59,9 @@ struct Call {
   std::string saved;     // Reply::saved of the proposal, with `perform`, `confirm` and `undo`.
   std::string proposal;  // Reply::proposal, with `perform`.
   std::string assumed;   // In a dry run: Reply::predicted of the last proposal for this device, if any.
+  bool dry_run = false;  // Of a proposal: nothing will be performed, and Reply::predicted is wanted.
 
-  // With the `undo` of a function that has a `run`: the attributes as the rollback has restored them so far.
+  // With `propose` and `undo` of a function that has a `run`: see engine::attributes_to_restore().
   // `record` stays as the step left it, so that the device is reached in the same way.
   network::Attributes restored;
 };

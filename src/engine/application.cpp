@@ -165,7 +165,7 @@ Async<> Application::propose() {
     if (is_users(function_))
       call.restored = earlier != restored.end() ? earlier->second : call.record.attributes;
     if (!task_.options.dry_run) return;
-    call.operation = "dry-run";
+    call.dry_run = true;
     call.assumed = task_.predicted[call.device];
   };
   const FanOut::Take take = [&](std::size_t index, device::Reply& reply) {
