@@ -96,9 +96,8 @@ void require_own_store(store::Sql& sql, const Membership& membership) {
   const std::string id = id_of_store(sql);
   if (id == membership.store_id) return;
   fail(Error::Kind::refused,
-       "{} {}, not the one that this workspace joined; name the right database with --store, "
-       "bring the store back with `interlock store restore`, "
-       "or delete .interlock/team.json to leave the team",
+       "{} {}, not the one that this workspace joined; name the right database with --store, bring the store "
+       "back with `interlock store restore`, or delete .interlock/team.json to leave the team",
        sql.name(), id.empty() ? "holds no store" : "holds another store");
 }
 

@@ -140,8 +140,7 @@ Async<> FanOut::require_ended(const TextMap<std::string>& operations) {
   if (running.empty()) co_return;
   fail(Error::Kind::refused,
        "an operation in doubt may still be running on {}; try again later, or with --assume-ended once you "
-       "have "
-       "seen that it has ended",
+       "have seen that it has ended",
        list_some(running));
 }
 

@@ -131,8 +131,8 @@ bool is_remark(const Device& row) {
 bool is_unit(std::string_view cell) {
   static constexpr std::string_view kUnits =
       " - % $ € £ usd eur gbp unit units u ru mm cm m km g kg lb ms us µs s sec min h days v a w kw kwh hz "
-      "mhz ghz nm db dbm "
-      "c °c b kb mb gb tb kib mib gib tib bytes bps kbps mbps gbps kbit/s mbit/s gbit/s mb/s gb/s pps ";
+      "mhz ghz nm db dbm c °c b kb mb gb tb kib mib gib tib bytes bps kbps mbps gbps kbit/s mbit/s gbit/s "
+      "mb/s gb/s pps ";
   std::string word = lower_case(trimmed(cell));
   std::erase_if(word, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']'; });
   return word.empty() || kUnits.find(" " + word + " ") != std::string_view::npos;

@@ -111,8 +111,7 @@ void Work::check_references(const Edit& output) {
   for (const Route& route : routes_to(output.writes, is_made_up)) {
     fail(Error::Kind::refused,
          "{}: a service may copy a secret:file: or secret:env: reference, or have it whole in its package, "
-         "but "
-         "not put one together; for that there are secret:store: and secret:command:",
+         "but not put one together; for that there are secret:store: and secret:command:",
          to_path(route));
   }
 }
