@@ -11,19 +11,21 @@ kind: push
 run:
   linux: |
     {% set wanted = fabric | default({}, true) %}
+    # Unlike echo, it reads no escapes, by which a value could become a command of its own.
+    say() { printf '%s\n' "$*"; }
     facts() {
       ip -o link show up | sed 's/^[0-9]*: \([^:@]*\).*/up \1/'
       ip -4 -o address show dev lo label lo:fabric | sed 's/^/address /'
       ip -4 rule show | sed -n 's/^\(77[01][0-9]\):.* proto 177 *$/rule \1/p'
       ip -4 route show table all proto 177 | sed 's/^/route /'
     {% if wanted %}
-      echo own {{ wanted.select }} {{ wanted.prefix | replace(".", " ") | replace("/", " ") }} \
+      say own {{ wanted.select }} {{ wanted.prefix | replace(".", " ") | replace("/", " ") }} \
         {{ wanted.subnet_length }} {{ wanted.number }}
     {% for port in wanted.neighbours %}
-      echo neighbour {{ port }} {{ wanted.neighbours[port] }}
+      say neighbour {{ port }} {{ wanted.neighbours[port] }}
     {% endfor %}
     {% for ports in wanted.layers %}
-      echo layer {{ loop.index0 }} {{ ports }}
+      say layer {{ loop.index0 }} {{ ports }}
     {% endfor %}
     {% endif %}
     }
@@ -67,7 +69,7 @@ run:
         }'
     }
     commands=$(changes)
-    echo "$commands" | ip -batch -
+    say "$commands" | ip -batch -
     [ -z "$(changes)" ] || { echo "the kernel did not take all the routes"; exit 1; }
     {% if wanted and wanted.select == "dscp" %}
     nft -f - <<END
@@ -148,14 +150,14 @@ run:
 }  // namespace
 
 std::vector<Path> provide_fabric_functions(const Path& workspace) {
+  std::map<std::string, std::string> present;
+  std::error_code no_folder;
+  for (const auto& entry : std::filesystem::directory_iterator(workspace / "functions", no_folder))
+    present.emplace("functions" / entry.path().filename(), "");
   std::vector<Path> written;
-  for (const auto& [name, text] :
-       {std::pair("fabric.yaml", kFabricFunction), {"fabric_ready.yaml", kReadyFunction}}) {
-    const Path file = workspace / "functions" / name;
-    if (exists(file) || exists(Path(file).replace_extension(".yml"))) continue;
-    create_directories(file.parent_path());
-    write_file(file, text);
-    written.push_back(file);
+  for (const auto& [name, text] : missing_fabric_functions(present)) {
+    create_directories(workspace / "functions");
+    write_file(written.emplace_back(workspace / name), text);
   }
   return written;
 }

@@ -118,3 +118,15 @@ def test_a_router_that_is_not_ready_stops_it_before_any_change(lab, spoil, mend,
 def test_layers_by_address(lab):
     task = lab.json("fabric", "deploy", "second.json", "--select", "address")
     check_paths(lab, "second.json", task["fabric"])
+
+
+def test_a_value_of_the_attribute_never_becomes_a_command(lab):
+    lab.cli("fabric", "deploy", "second.json", "--select", "address")
+    planted = r"\0040".join(["1\nrule 7715", "proto", r"177\nlink", "add", "planted", "type", "veth", "#"])
+    lab.run(f"""
+        router = Network({NAMES[1]!r})
+        fabric = router.get("fabric")[{NAMES[1]!r}]
+        router.set_all("fabric", fabric | {{"neighbours": fabric["neighbours"] | {{"lo": {planted!r}}}}})
+        router.apply("fabric")
+        """, "--on-failure", "rollback", status=1)
+    assert "planted" not in lab.shell(NAMES[1], "ip link")
