@@ -56,7 +56,7 @@ Api::Api(Loop& loop, engine::Engine& engine, store::SqlStore& store, double rate
       metrics(loop, engine),
       loop_(loop),
       gate_(loop, accounts, rate_limit),
-      replays_(loop, store) {
+      replays_(loop, engine, store) {
   engine.add_listener(std::bind_front(log_task, std::cref(engine)));
 }
 
@@ -73,12 +73,14 @@ Async<> Api::serve(Services& services, http::Request received) {
     if (!received.fault || received.fault->status == 413) gate_.admit(received, route, request.principal);
     if (received.fault) throw Refusal(received.fault->status, received.fault->message);
     if (route == nullptr) fail(Error::Kind::not_found, "there is no route {} {}", received.method, path);
+    request.subject = http::unescaped(segment);
     if (request.principal && received.method == "POST" && !received.idempotency_key.empty()) {
-      remembered_as = replays_.begin(*request.principal, received, route->replay);
+      const bool of_task = route->path.starts_with("/api/v1/tasks/{}");
+      remembered_as = replays_.begin(*request.principal, received, route->replay,
+                                     of_task ? std::optional(request.task()) : std::nullopt);
       if (!remembered_as) co_return;
       co_await replays_.prepare(*remembered_as);
     }
-    request.subject = http::unescaped(segment);
     request.query = http::read_query(target.substr(std::min(path.size() + 1, target.size())));
     request.body = std::move(received.body);
     std::string body = co_await route->handler(services, request);

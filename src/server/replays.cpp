@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t kMostReplayBytes = 64 << 20;
 constexpr std::size_t kEntryBytes = 512;
 constexpr std::size_t kLongestKey = 255;
-constexpr std::size_t kLongestStoredAnswer = 1 << 20;
+constexpr std::size_t kLongestStoredAnswer = 64 << 10;
+constexpr std::size_t kMostWaiting = 4;
 
 // Long enough for a small task's commit to come, and take the receipt along under its own sync.
 constexpr Duration kReceiptPause{5};
@@ -30,6 +31,16 @@ http::Response failure_saying(const char* message) {
   return error_response(Error(Error::Kind::failed, message));
 }
 
+// A client that keeps timing out and asking again must not use up the sockets.
+void add_waiter(std::vector<std::shared_ptr<http::Connection>>& waiting,
+                std::shared_ptr<http::Connection> connection) {
+  waiting.push_back(std::move(connection));
+  if (waiting.size() <= kMostWaiting) return;
+  waiting.front()->respond(
+      error_response(Error(Error::Kind::unavailable, "this request has been sent again since")));
+  waiting.erase(waiting.begin());
+}
+
 void require_same_request(std::string_view first, std::string_view again) {
   if (first != again) throw Refusal(422, "this Idempotency-Key was used for another request");
 }
@@ -41,7 +52,7 @@ Replays::~Replays() {
 }
 
 std::optional<std::string> Replays::begin(const Principal& sender, const http::Request& request,
-                                          Replay replay) {
+                                          Replay replay, std::optional<engine::TaskId> task) {
   const std::string& key = request.idempotency_key;
   if (key.size() > kLongestKey) reject("an Idempotency-Key may have {} bytes", kLongestKey);
   forget_old();
@@ -54,7 +65,7 @@ std::optional<std::string> Replays::begin(const Principal& sender, const http::R
     Entry& entry = found->second;
     require_same_request(entry.fingerprint, fingerprint);
     entry.response ? request.connection->respond(*entry.response)
-                   : entry.waiting.push_back(request.connection);
+                   : add_waiter(entry.waiting, request.connection);
     return std::nullopt;
   }
   if (auto receipt = replay == Replay::none ? std::nullopt : store_.receipt(name, loop_.now())) {
@@ -62,7 +73,7 @@ std::optional<std::string> Replays::begin(const Principal& sender, const http::R
     request.connection->respond({receipt->status, std::move(receipt->answer)});
     return std::nullopt;
   }
-  entries_.emplace(name, Entry{std::move(fingerprint), replay});
+  entries_.emplace(name, Entry{std::move(fingerprint), replay, task});
   return name;
 }
 
@@ -121,12 +132,23 @@ Pending<std::optional<std::string>> Replays::write_receipts() {
 }
 
 void Replays::forget_old() {
-  while (!answered_.empty() &&
-         (bytes_ > kMostReplayBytes || loop_.now() - answered_.front().first > store::kReceiptTime)) {
-    bytes_ -= cost_of(*answered_.front().second->second.response);
-    entries_.erase(answered_.front().second);
-    answered_.pop_front();
+  const auto has_lapsed = [&] { return loop_.now() - answered_.front().first > store::kReceiptTime; };
+  for (; !answered_.empty() && (bytes_ > kMostReplayBytes || has_lapsed()); answered_.pop_front()) {
+    const Entries::iterator place = answered_.front().second;
+    Entry& entry = place->second;
+    bytes_ -= cost_of(*entry.response);
+    if (entry.task && entry.replay == Replay::none && !has_lapsed()) {
+      entry.response.emplace(failure_saying(kAnswerNotKept));
+      unanswerable_[*entry.task].push_back(place);
+    } else {
+      entries_.erase(place);
+    }
   }
+  std::erase_if(unanswerable_, [&](const auto& of_task) {
+    if (engine_.caller_of(of_task.first) != nullptr) return false;
+    for (const auto place : of_task.second) entries_.erase(place);
+    return true;
+  });
 }
 
 }  // namespace interlock::server

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/clock.hpp"
 #include "base/error.hpp"
 #include "store/journal_lengths.hpp"
 #include "store/schema.hpp"
@@ -216,8 +217,8 @@ class GroupingStore final : public SqlStore {
       for (const Receipt& receipt : queued.receipts) receipts.push_back(&receipt);
     }
     put_receipts(*writer_, receipts);
-    if (receipts.empty() || receipts.back()->written < swept_ + std::chrono::seconds(1)) return;
-    swept_ = receipts.back()->written;
+    if (wall_time() < swept_ + std::chrono::seconds(1)) return;
+    swept_ = wall_time();
     erase_lapsed_receipts(*writer_, swept_);
   }
 

@@ -107,3 +107,27 @@ def test_a_key_is_free_for_a_new_token_of_that_name_and_after_an_hour(team, toke
         store.executescript("UPDATE receipts SET written = written - 3600000")
         assert first < second < Team(team.workspace).post("/tasks", token, **keyed("begin"))["id"]
         assert store.execute("SELECT count(*) FROM receipts").fetchone() == (1,)
+
+
+def test_a_request_whose_answer_has_made_room_is_not_served_again(team, token):
+    task = team.begin(token, "sw0")
+    upgrade = {"region": 0, "function": "upgrade"}
+    team.post(f"{task}/apply", token, upgrade, **keyed("once"))
+    team.post(f"{task}/set", token, {"region": 0, "attribute": "long", "value": "x" * 900_000})
+    for number in range(80):
+        team.post(f"{task}/get", token, {"region": 0, "attribute": "long"}, **keyed(f"get{number}"))
+    refusal = team.post(f"{task}/apply", token, upgrade, status=409, **keyed("once"))
+    assert "was carried out" in refusal["error"]["message"]
+    assert team.workspace.sim("sw0")["calls"] == ["upgrade"]
+
+
+def test_only_the_latest_few_sendings_of_a_request_wait_for_it(team, token):
+    holder, waiter = team.begin(token, "sw0"), team.begin(token, "sw0")
+    team.post(f"{holder}/lock", token, {"write": [0]})
+    with ThreadPoolExecutor(6) as pool:
+        sendings = [pool.submit(team.post, f"{waiter}/lock", token, {"write": [0]}, **keyed("lock"))
+                    for _ in range(6)]
+        wait_until(lambda: any(sending.done() for sending in sendings))
+        team.post(f"{holder}/commit", token)
+    assert ["sent again since" in str(sending.exception()) for sending in sendings].count(True) == 1
+    assert [sending.exception() for sending in sendings].count(None) == 5
