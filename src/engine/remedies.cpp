@@ -101,7 +101,8 @@ Async<> run_plan_within_rules(Core& core, Task& task, Names devices, const Calle
 void take_override(Task& task, const Remedy& remedy) {
   task.overrides = !remedy.override_rules.empty();
   std::string& reasons = task.options.override_rules;
-  if (reasons.find(remedy.override_rules) == std::string::npos)
+  if (task.overrides &&
+      ("; " + reasons + "; ").find("; " + remedy.override_rules + "; ") == std::string::npos)
     reasons += (reasons.empty() ? "" : "; ") + remedy.override_rules;
 }
 

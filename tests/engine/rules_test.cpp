@@ -78,7 +78,7 @@ TEST_F(Rules, AnOverrideHoldsForOneRemedyAndEachReasonIsKept) {
   world.commit(task);
   world.release(task, {.devices = engine::Selector{.names = {"a"}}, .override_rules = "a fire"});
   EXPECT_EQ(error_of([&] { world.release(task); }), "it would break two_serve");
-  EXPECT_EQ(world.release(task, {.override_rules = "a flood"})["override_rules"], "a fire; a flood");
+  EXPECT_EQ(world.release(task, {.override_rules = "fire"})["override_rules"], "a fire; fire");
 }
 
 TEST_F(Rules, AReleaseMayRecordADrainThatOthersHaveSinceMadeTooMany) {
