@@ -34,9 +34,11 @@ bool is_bare_template(std::string_view text) {
          std::ranges::none_of(std::array{"{{'", "{{('", "default(", "|d(", "or'", "else'"}, in_text);
 }
 
-bool describes_one_community(JsonView mapping) {
+// Such as {name: public, access: ro}.
+bool names_a_community(JsonView mapping) {
   for (const auto& member : mapping.members()) {
-    if (is_community_field(member.name())) return true;
+    const Clues clues = clues_in(member.name());
+    if (is_community_field(member.name()) && (clues.label || clues.key)) return true;
   }
   return false;
 }
@@ -44,9 +46,9 @@ bool describes_one_community(JsonView mapping) {
 // Such as {access: ro}, which describes the community that its key names.
 bool describes_its_key(JsonView value) {
   for (const auto& member : value.members()) {
-    if (const Clues clues = clues_in(member.name()); clues.label || clues.key) return false;
+    if (is_community_field(member.name())) return !names_a_community(value);
   }
-  return describes_one_community(value);
+  return false;
 }
 
 // Such as `ro`, and `RW 10` with its access list.
@@ -90,13 +92,11 @@ void Secrets::append_password(std::string& out, JsonView value) {
 void Secrets::append(std::string& out, JsonView value, Clues clues, Templates templates) {
   if (value.is_array()) {
     value.rewrite(out, [&](std::string_view, JsonView item) { append(out, item, clues, templates); });
-  } else if (value.is_object() && clues.holds_communities() && !describes_one_community(value)) {
-    append_communities(out, value, templates);
+  } else if (value.is_object() && clues.holds_communities()) {
+    append_communities(out, value, clues, templates);
   } else if (value.is_object()) {
     value.rewrite(out, [&](std::string_view name, JsonView member) {
-      Clues outer = clues;
-      outer.secret &= !member.is_number();  // A number inside a password's mapping is its type or length.
-      append(out, member, outer.leading_to(known_clues(name)), templates);
+      append(out, member, clues_to(clues, name, member), templates);
     });
   } else if ((value.is_number() || (value.is_string() && !value.is_empty())) &&
              (clues.is_password() || has_url_password(value.json()))) {
@@ -107,18 +107,32 @@ void Secrets::append(std::string& out, JsonView value, Clues clues, Templates te
 }
 
 // The community is the key in {public: ro} and the value in {ro: public}. In {noc: public} it may be either.
-void Secrets::append_communities(std::string& out, JsonView mapping, Templates templates) {
+void Secrets::append_communities(std::string& out, JsonView mapping, Clues clues, Templates templates) {
+  const bool is_one = names_a_community(mapping);
   ObjectBuilder members;
   for (const auto& member : mapping.members()) {
-    const std::string name = member.name();
+    std::string name = member.name();
     const JsonView value(member.value);
-    const bool is_role = is_community_role(name) && !is_access(value) && !describes_its_key(value);
+    Clues of_value = kCommunities;
+    if (is_community_field(name) || (is_one && !is_community_role(name))) {
+      of_value = clues_to(clues, name, value);
+    } else if (is_access(value) || describes_its_key(value) ||
+               (value.is_number() && !is_community_role(name))) {
+      of_value = {.keyed = true};
+      if (!name.empty()) name = hidden(std::move(name), templates);
+    } else if (!is_community_role(name) && !names_a_community(value) && !name.empty()) {
+      name = hidden(std::move(name), templates);
+    }
     std::string json;
-    append(json, value, is_role || !(is_access(value) || value.is_number()) ? kCommunities : Clues(),
-           templates);
-    members.set(is_role || name.empty() ? name : hidden(name, templates), json);
+    append(json, value, of_value, templates);
+    members.set(name, json);
   }
   out += members.finish().text();
+}
+
+Clues Secrets::clues_to(Clues outer, std::string_view name, JsonView member) {
+  outer.secret &= !member.is_number();  // A number inside a password's mapping is its type or length.
+  return outer.leading_to(known_clues(name));
 }
 
 Clues Secrets::known_clues(std::string_view name) {

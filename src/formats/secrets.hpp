@@ -42,8 +42,9 @@ class Secrets {
  private:
   // Remembered, since a fleet has few names.
   Clues known_clues(std::string_view name);
+  Clues clues_to(Clues outer, std::string_view name, JsonView member);
   void append(std::string& out, JsonView value, Clues clues, Templates templates);
-  void append_communities(std::string& out, JsonView mapping, Templates templates);
+  void append_communities(std::string& out, JsonView mapping, Clues clues, Templates templates);
   std::string hidden(std::string text, Templates templates);
 
   TextMap<Clues> clues_;

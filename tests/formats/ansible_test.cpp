@@ -133,6 +133,8 @@ TEST_F(AnsibleSources, HidesCommunitiesOnEitherSideOfAMapping) {
       snmp_community: {ro: planted, read-write: [planted2]}
       a: {snmp: {communities: [{planted: rw}, {noc: planted}, {secret: ro}, {snmp_ro: {view: v}}]}}
       copies: ["{{ snmp }}", "{{ snmp.key }}", "{{ a.snmp.communities[1].noc }}"]
+      b: {snmp: {community: {ro: planted, acl: MGMT}}, snmp_communities: {planted: ro, acl: 10}}
+      c: {snmp: {communities: {noc: {name: planted, vrf: a}, planted: {access: ro, vrf: b}}}}
       bgp: {communities: {blackhole: "65000:666"}}
 )");
   EXPECT_THAT(device("r1").attributes.text(), Not(HasSubstr("planted")));
@@ -143,6 +145,9 @@ TEST_F(AnsibleSources, HidesCommunitiesOnEitherSideOfAMapping) {
   EXPECT_EQ(host["snmp_community"], R"({"ro": "<planted>", "read-write": ["<planted2>"]})"_json);
   EXPECT_EQ(host["a"]["snmp"]["communities"], R"([{"<planted>": "rw"}, {"<noc>": "<planted>"},
       {"<secret>": "ro"}, {"<snmp_ro>": {"view": "v"}}])"_json);
+  EXPECT_EQ(host["b"]["snmp"]["community"], R"({"ro": "<planted>", "acl": "MGMT"})"_json);
+  EXPECT_EQ(host["c"]["snmp"]["communities"],
+            R"({"noc": {"name": "<planted>", "vrf": "a"}, "<planted>": {"access": "ro", "vrf": "b"}})"_json);
   EXPECT_EQ(host["copies"], Json::array({host["snmp"], "<planted>", "<planted>"}));
   EXPECT_EQ(host["bgp"], R"({"communities": {"blackhole": "65000:666"}})"_json);
 }
