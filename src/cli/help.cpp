@@ -94,7 +94,7 @@ std::string command_names(const Outline& command) {
 bool means_dry_run(std::string_view word) {
   const std::string letters = letters_of(word);
   return word.starts_with('-') &&
-         (letters == "check" || letters == "dry" || letters == "noop" ||
+         (letters == "check" || letters == "checkonly" || letters == "dry" || letters == "noop" ||
           (letters.starts_with('d') && edits_between(letters, "dryrun") <= kMostEdits));
 }
 

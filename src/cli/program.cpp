@@ -194,11 +194,13 @@ void add_help_commands(Command& root, const CLI::App& app) {
 
 // How many words the option of that name takes up, in a command or one above it. None if there is none.
 std::size_t option_length(const CLI::App* command, const std::string& word) {
-  const std::size_t equals = word.find('=');
+  const std::size_t name_end = word.starts_with("--") ? word.find('=') : 2;  // As in --ca=FILE and -CDIR.
   for (; command != nullptr && word.starts_with('-'); command = command->get_parent()) {
-    const CLI::Option* const option = command->get_option_no_throw(word.substr(0, equals));
-    if (option != nullptr && option != command->get_version_ptr())
-      return equals == std::string::npos && option->get_items_expected_max() > 0 ? 2 : 1;
+    const CLI::Option* const option = command->get_option_no_throw(word.substr(0, name_end));
+    if (option == nullptr || option == command->get_version_ptr()) continue;
+    const bool takes_value = option->get_items_expected_max() > 0;
+    if (name_end >= word.size()) return takes_value ? 2 : 1;
+    if (takes_value || word.starts_with("--")) return 1;
   }
   return 0;
 }
@@ -238,6 +240,11 @@ std::vector<std::string> with_passed_words_last(const CLI::App& root, const std:
 void parse_words(CLI::App& app, std::vector<std::string> words) {
   for (std::string& word : words) {
     if (word.starts_with('[') && word.ends_with(']')) word += kWholeWord;
+    // Documents and chats turn two hyphens into a dash.
+    for (const std::string_view dash : {"–", "—"}) {
+      if (word.starts_with(dash) && means_dry_run("--" + word.substr(dash.size())))
+        word.replace(0, dash.size(), "--");
+    }
   }
   words = with_passed_words_last(app, words);
   app.parse(std::vector(words.rbegin(), words.rend()));

@@ -22,6 +22,7 @@ def router(workspace):
 @pytest.mark.parametrize("words, passed, dry", [
     ("drain.occam --image a.bin --dry-run", ["--image", "a.bin"], True),
     ("--dry-run drain.occam -x --lock-timeout 5 [a,b] --on-failure=hold ''", ["-x", "[a,b]", ""], True),
+    ("drain.occam -C. -host a —dry-run", ["-host", "a"], True),
     ("drain.occam --version 9.2", ["--version", "9.2"], False),
     ("drain.occam a -- --check --dry-run --", ["a", "--check", "--dry-run", "--"], False),
     ("-- drain.occam run", ["run"], False),
@@ -33,7 +34,7 @@ def test_options_of_run_count_among_those_of_the_script(router, words, passed, d
 
 
 def test_a_misspelt_dry_run_changes_nothing(router):
-    for word in "--dryrun", "--dry_run", "--dyr-run", "-dry-run", "--check":
+    for word in "--dryrun", "--dry_run", "--dyr-run", "-dry-run", "--check", "--check-only", "–check":
         assert "did you mean --dry-run?" in router.cli("run", "drain.occam", word, status=2).stderr
     assert router.sim("r1")["calls"] == []
 
