@@ -104,3 +104,9 @@ def test_a_new_model_must_allow_the_stored_trees_and_what_services_cover(service
     services.write(MODULE, text.replace("leaf hostname", "leaf domain { type string; } leaf hostname"))
     services.cli("package", "load", "edge-router")
     services.configure("pe2", {"domain": "example"})
+
+
+def test_a_model_stays_loaded_while_a_device_has_a_tree_of_it(services):
+    services.cli("package", "unload", "circuit", "vpn", "vrouter")
+    services.configure("pe2", {"hostname": "h"})
+    assert "stored configuration of pe2" in services.cli("package", "unload", "edge-router", status=2).stderr

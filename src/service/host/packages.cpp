@@ -48,10 +48,18 @@ void check_device_trees(const State& before, const Catalog& after) {
     const std::string type = device->text("device-type");
     const DeviceType* was = before.catalog->device_type(type);
     const DeviceType* is = after.device_type(type);
-    if (was == nullptr || is == nullptr || was->package == is->package) continue;
+    if (was == nullptr || (is != nullptr && was->package == is->package)) continue;
     const tree::Route route = device_route(before.layers.data, device->value);
     for (const tree::Node* layer : {&before.layers.data, &before.layers.base}) {
-      if (const tree::Node* stored = find(*layer, route)) check_tree_fits(*stored, *is, device->value);
+      const tree::Node* stored = find(*layer, route);
+      if (stored == nullptr || stored->children.empty()) continue;
+      if (is == nullptr) {
+        reject(
+            "the package {} is still needed by the stored configuration of {}; to upgrade it, load the new "
+            "one over it",
+            was->package->name, device->value);
+      }
+      check_tree_fits(*stored, *is, device->value);
     }
   }
 }
