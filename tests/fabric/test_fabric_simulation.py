@@ -148,6 +148,7 @@ def test_poisson_arrivals_with_sizes_from_a_file(fabric):
 
 
 @pytest.mark.parametrize("text", [
+    "size (KB),cdf\n1,0\n20,0.55\n150,1", "1000.000 0\n20000.000 0.550\n150000.000 1.000",
     "1KB 0\n20KB 55%\n150KB 100%", "bytes;share\n1000;0\n20000;0,55\n150000;1",
     'Web search\nCDF,Note,"Flow size"\n0,a,1000\n0.55,b,20000\n1,c,150000'])
 def test_sizes_are_the_same_however_they_are_saved(fabric, text):

@@ -1,5 +1,7 @@
 #include "fabric/traffic/sizes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>
@@ -16,6 +18,7 @@ using Cells = std::vector<std::string>;
 
 struct Columns {
   std::size_t size = 0, share = 1, count = 2;
+  std::string unit;  // Of the sizes that have none of their own.
 };
 
 // A comma separates cells only where no stronger sign does, and a space only where no comma does.
@@ -27,6 +30,15 @@ Cells cells_in(std::string_view line) {
   return {cells.begin(), cells.end()};
 }
 
+std::string unit_in(const std::string& heading) {
+  for (const std::string_view word : pieces_of(heading, " _-/()[]")) {
+    for (const char* unit : {"kb", "kib", "mb", "mib", "gb", "gib"}) {
+      if (word == unit) return unit;
+    }
+  }
+  return "";
+}
+
 // The usual two, unless the headings name both.
 Columns columns_named(const Cells& headings) {
   const auto column_with = [&](std::initializer_list<const char*> words) -> std::size_t {
@@ -36,18 +48,21 @@ Columns columns_named(const Cells& headings) {
     };
     return std::ranges::find_if(headings, has_word) - headings.begin();
   };
-  const Columns named = {column_with({"byte", "size"}),
-                         column_with({"share", "cdf", "cumul", "prob", "percent"}), headings.size()};
-  return std::max(named.size, named.share) < named.count && named.size != named.share ? named : Columns();
+  Columns columns = {column_with({"byte", "size"}), column_with({"share", "cdf", "cumul", "prob", "percent"}),
+                     headings.size()};
+  if (std::max(columns.size, columns.share) == columns.count || columns.size == columns.share) columns = {};
+  columns.unit = unit_in(lower_case(
+      headings.size() == columns.count ? headings[columns.size] : fmt::to_string(fmt::join(headings, " "))));
+  return columns;
 }
 
-double size_in(const std::string& cell, const std::string& where) {
+double size_in(const std::string& cell, const std::string& unit, const std::string& where) {
   if (number_in(cell) == 0.0) return 0;
-  if (number_in(cell) && cell.size() > 4 && cell[cell.size() - 4] == '.' &&
+  if (number_in(cell) >= 1.0 && number_in(cell) < 1000.0 && cell.size() > 4 && cell[cell.size() - 4] == '.' &&
       cell.find('e') == std::string::npos)
     reject("{}: the point in {} may mark thousands or a fraction; write whole bytes, without it", where,
            cell);
-  return static_cast<double>(read_bytes(cell, where + ": the size"));
+  return static_cast<double>(read_bytes(number_in(cell) ? cell + unit : cell, where + ": the size"));
 }
 
 // A share is at most 100, so a comma in it is a decimal one.
@@ -75,7 +90,8 @@ Sizes Sizes::read(std::string_view text, std::string_view file) {
     const std::string where = fmt::format("{}:{}", file, number);
     if (cells.size() != columns.count)
       reject("{}: expected a size in bytes and its cumulative share, as in `10000 0.15`", where);
-    const Point point = {size_in(cells[columns.size], where), share_in(cells[columns.share], where)};
+    const Point point = {size_in(cells[columns.size], header.unit, where),
+                         share_in(cells[columns.share], where)};
     if (!points.empty() && (point.bytes < points.back().bytes || point.share < points.back().share)) {
       reject("{}: sizes and their cumulative shares must not fall", where);
     }
