@@ -4,6 +4,7 @@
 #include "netconf/discovery.hpp"
 #include "yang/edit.hpp"
 #include "yang/json.hpp"
+#include "yang/reference.hpp"
 
 namespace interlock::netconf {
 namespace {
@@ -17,7 +18,7 @@ void make_repeatable(yang::Node& edit) {
 
 // Otherwise whoever may set attributes could have a template join them into a reference to any file.
 void require_spelt_out(const yang::Node& leaf, const device::Library& library) {
-  const auto spells = [&](const auto& file) { return file.second.find(leaf.value) != std::string::npos; };
+  const auto spells = [&](const auto& file) { return yang::spells_out(file.second, leaf.value); };
   if (!yang::is_reference(leaf.value) || std::ranges::any_of(library.files(), spells)) return;
   reject("{}: a reference to a secret must stand whole in the template, or be an attribute's whole value",
          leaf.definition->path());

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "service/work.hpp"
 #include "tree/route.hpp"
+#include "yang/reference.hpp"
 
 namespace interlock::service {
 namespace {
@@ -63,15 +64,10 @@ bool makes_server_read(std::string_view value) {
   return value.starts_with("secret:file:") || value.starts_with("secret:env:");
 }
 
-// Whether a package's text has the reference, and not just one that starts like it.
 bool is_spelt_out(std::string_view reference, const Catalog& catalog) {
   for (const auto& [name, package] : catalog.packages()) {
     for (const auto& [file, text] : package->files) {
-      for (std::size_t at = text.find(reference); at != std::string::npos;
-           at = text.find(reference, at + 1)) {
-        const std::size_t end = at + reference.size();
-        if (text.find_first_of("\"'<? \t\r\n", end) == end) return true;
-      }
+      if (yang::spells_out(text, reference)) return true;
     }
   }
   return false;
