@@ -31,10 +31,10 @@ test: $(DASHBOARD)
 	cmake --preset $(PRESET) -DINTERLOCK_TESTS=ON
 	cmake --build $(BUILD)
 	@rm -rf $(REPORTS) && mkdir -m 1777 $(REPORTS)
-	ctest --test-dir $(BUILD) --output-on-failure --parallel 2
-	$(PYTHON) -m pytest --numprocesses 4 --dist loadfile
-	npm --prefix web test
-	@! grep -r "" $(REPORTS)
+	ctest --test-dir $(BUILD) --output-on-failure --parallel 2 \
+	  && $(PYTHON) -m pytest --numprocesses 4 --dist loadfile \
+	  && npm --prefix web test; \
+	  status=$$?; ! grep -r "" $(REPORTS) && exit $$status
 
 # The wheel is built from a copy, since setuptools writes beside its sources.
 PACKAGES := $(abspath build/packages)
