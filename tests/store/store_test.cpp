@@ -7,6 +7,7 @@
 #include <future>
 #include <random>
 
+#include "base/clock.hpp"
 #include "store/schema.hpp"
 #include "store/sql_store.hpp"
 #include "store/sqlite_store.hpp"
@@ -169,7 +170,7 @@ TEST_P(StoreTest, ForgetsWhatWasSavedWhenItsTaskEnds) {
 
 TEST_P(StoreTest, WritesAReceiptWithTheNextBatchOrNotAtAll) {
   const auto store = open();
-  const Time now{std::chrono::days(1)};
+  const Time now = wall_time();
   store->enclose({"a", "print", now, 409, "in doubt"});
   store->enclose({"a", "print", now, 200, "done"});
   EXPECT_FALSE(store->receipt("a", now));
