@@ -129,8 +129,8 @@ class SocketChannel final : public Channel {
   Generic::socket socket_{context_};
   std::optional<boost::asio::ssl::stream<Generic::socket&>> tls_;
   std::string host_ = "interlock";
-  std::array<char, 64 << 10>
-      room_;  // NOLINT(cppcoreguidelines-pro-type-member-init): untouched pages are free.
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): untouched pages are free.
+  std::array<char, 64 << 10> room_;
 };
 
 }  // namespace

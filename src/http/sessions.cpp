@@ -244,8 +244,8 @@ class Session final : public Connection, public std::enable_shared_from_this<Ses
   std::string queued_;
   std::string sending_;
   std::string body_;
-  std::array<char, 16 << 10>
-      room_;  // NOLINT(cppcoreguidelines-pro-type-member-init): untouched pages are free.
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): untouched pages are free.
+  std::array<char, 16 << 10> room_;
 };
 
 void Sessions::begin(std::unique_ptr<Stream> stream) {

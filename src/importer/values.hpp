@@ -18,8 +18,8 @@ network::Record new_record(const Listed& listed);
 
 struct Merged {
   network::Record patch;  // Empty if the record is up to date.
-  std::vector<std::string>
-      kept;  // The attributes where a task's value, or its unsetting, won over the source's.
+  // The attributes where a task's value, or its unsetting, won over the source's.
+  std::vector<std::string> kept;
 };
 
 // A value that some source gave follows this source, and goes when the only source that gave it drops it.

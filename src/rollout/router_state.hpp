@@ -22,8 +22,8 @@ struct RouterState {
   Addressing addressing;
   Id number = fabric::kNone;  // It stays the same from one deployment to the next. None until the first.
   std::vector<Neighbour> neighbours;
-  std::vector<std::vector<Port>>
-      layers;  // By the destination's number: an index of `neighbours`, or kNoPort.
+  // By the destination's number: an index of `neighbours`, or kNoPort.
+  std::vector<std::vector<Port>> layers;
 
   // Null is the state of a router that is in no fabric. Errors name `device`.
   static RouterState from_json(const Json& value, std::string_view device);

@@ -125,8 +125,8 @@ class InventoryWorld : public sfp::World {
   std::deque<Entry> entries_;
   std::array<std::unordered_map<std::string_view, Object>, 2> by_key_;
   std::vector<Object> by_name_id_;
-  std::vector<std::vector<Value>>
-      columns_;             // By attribute and object: committed values, or undefined if not yet read.
+  // By attribute and object: committed values, or undefined if not yet read.
+  std::vector<std::vector<Value>> columns_;
   Object next_unread_ = 0;  // How far read_some_links() has got.
   bool has_read_links_ = false;
   std::shared_ptr<const sfp::Wiring> wiring_;

@@ -24,8 +24,8 @@ class Rulebook : public network::Rulebook {
     std::string text;
     std::vector<std::string> breaches;  // The first few.
     std::size_t breach_count = 0;
-    std::vector<std::string>
-        warnings;  // Of what looks like a slip: it may hold only because it is about nothing.
+    // Of what looks like a slip: it may hold only because it is about nothing.
+    std::vector<std::string> warnings;
   };
 
   // Throws an `input` error with a caret if the program is faulty.

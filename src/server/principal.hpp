@@ -36,8 +36,8 @@ class Principal final : public engine::Permit {
 
   std::string name;
   Role role;
-  std::string
-      token_hash;  // Tells it from an earlier token of that name. Empty for an account on the Unix socket.
+  // Tells it from an earlier token of that name. Empty for an account on the Unix socket.
+  std::string token_hash;
   std::optional<region::Region> region;  // All that it may read or change.
   std::optional<Time> expires;
   bool revoked = false;

@@ -40,8 +40,8 @@ Async<std::string> edit_simulated(Services& services, Request& request) {
   const Json fields = request.take_json();
   sim::Simulator& simulator = simulator_of(services, request, services.caller(request, fields));
   const auto attributes = network::Attributes::from_json(fields.at("attributes"));
-  request.principal->check_edit(
-      "edit", {.key = request.subject, .after = {attributes}});  // sync-from would adopt them.
+  // sync-from would adopt them.
+  request.principal->check_edit("edit", {.key = request.subject, .after = {attributes}});
   simulator.edit_by_hand(request.subject, attributes);
   co_return to_text(simulator.show(request.subject));
 }

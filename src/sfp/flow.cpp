@@ -55,8 +55,8 @@ double Flow::from(std::uint32_t source, const Topology::Signals& signals, double
     }
     for (const std::uint32_t index : std::span(used).subspan(first)) {
       Arc& arc = arcs_[index];
-      arc.flow =
-          arc.capacity - arc.flow == amount ? arc.capacity : arc.flow + amount;  // Full despite rounding.
+      // Full despite rounding.
+      arc.flow = arc.capacity - arc.flow == amount ? arc.capacity : arc.flow + amount;
       arcs_[index ^ 1].flow = -arc.flow;
     }
     total += amount;

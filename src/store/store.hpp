@@ -24,8 +24,8 @@ struct JournalRow {
   TaskId task = 0;
   std::int64_t sequence = 0;
   std::string entry;  // JSON.
-  std::string
-      saved;  // What devices held before a write. It may contain secrets, and is wiped as the task ends.
+  // What devices held before a write. It may contain secrets, and is wiped as the task ends.
+  std::string saved;
 };
 
 struct RecordRow {

@@ -25,8 +25,8 @@ struct ShapeContext {
   Shapes current = node;
   Shapes root = node;
   Shapes service = node;  // $SERVICE. Other variables are texts.
-  std::span<const Shape* const>
-      devices;  // What a device's tree may be. A top that none has may be another's.
+  // What a device's tree may be. A top that none has may be another's.
+  std::span<const Shape* const> devices;
 };
 
 // What the expression may give. Throws an `input` error that says where the expression is from, for a name

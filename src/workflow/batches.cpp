@@ -53,8 +53,8 @@ std::vector<Wave> to_waves(Observation& observation, const Plan& plan,
                            const workspace::Workspace& workspace) {
   const device::Library library(workspace::library_files_in(files_in_force(workspace.root())));
   std::vector<Wave> waves;
-  std::map<std::pair<std::string, std::size_t>, std::size_t>
-      batches;  // By calls, and by the turn on a device.
+  // By calls, and by the turn on a device.
+  std::map<std::pair<std::string, std::size_t>, std::size_t> batches;
   std::map<std::pair<std::string, std::string>, std::size_t> turns;
   for (const Plan::Step& step : plan.steps) {
     if (waves.size() < step.wave) {

@@ -77,8 +77,8 @@ TEST(JobFormat, CarriesAnyBytesButNoEnvironment) {
 }
 
 #ifdef __SANITIZE_THREAD__
-constexpr long kStepsBeforeHandler =
-    1;  // TSan holds a signal back until the atomic operation under way has ended.
+// TSan holds a signal back until the atomic operation under way has ended.
+constexpr long kStepsBeforeHandler = 1;
 #else
 constexpr long kStepsBeforeHandler = 0;
 #endif

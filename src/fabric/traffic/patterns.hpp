@@ -13,8 +13,8 @@ struct Pattern {
   std::string name;
   Sizes sizes{2'000'000};
   std::optional<std::int64_t> offset;  // For off-diagonal and stencil.
-  std::optional<std::int64_t>
-      group;                   // For incast and the collectives: the endpoints of one job. By default, all.
+  // For incast and the collectives: the endpoints of one job. By default, all.
+  std::optional<std::int64_t> group;
   std::optional<double> rate;  // Flows a second from each sender, as a Poisson process. Else all start at 0.
   Picoseconds duration = 0;    // How long they arrive.
 };

@@ -98,8 +98,8 @@ class Builder {
   int depth_ = 0;
   std::map<Key, Flow> callees_;
   std::map<Key, Applied> tables_;
-  std::map<const Stage*, std::set<std::string>>
-      requests_;  // Externs that it calls, and ".field" that it sets.
+  // Externs that it calls, and ".field" that it sets.
+  std::map<const Stage*, std::set<std::string>> requests_;
 };
 
 }  // namespace interlock::p4

@@ -22,8 +22,8 @@ struct ParserState {
   Graph::Term cut_short = Graph::kFree;  // A visit that finds the packet or a stack at its end.
 
   std::int64_t bits = 0;  // The least that it takes from the packet.
-  std::vector<std::pair<std::string, std::int64_t>>
-      pushes;            // Each stack that it extracts into, and its size.
+  // Each stack that it extracts into, and its size.
+  std::vector<std::pair<std::string, std::int64_t>> pushes;
   bool rewinds = false;  // It may make room in a stack.
 };
 
