@@ -42,9 +42,10 @@ def through_http(workspace: Path, pattern: str, steps: Steps) -> None:
         task = f"/tasks/{json.loads(api.call('POST', '/tasks'))['id']}"
         api.call("POST", f"{task}/regions", pattern=pattern)
         for operation, name in steps:
-            edit: dict[str, object] = {"attribute": name, "value": random.random()}
-            api.call("POST", f"{task}/{operation}", region=0,
-                     **({"function": name} if operation == "apply" else edit))
+            if operation == "apply":
+                api.call("POST", f"{task}/apply", region=0, function=name)
+            else:
+                api.call("POST", f"{task}/{operation}", region=0, attribute=name, value=random.random())
         assert json.loads(api.call("POST", f"{task}/commit"))["state"] == "committed"
 
 
