@@ -7,6 +7,27 @@ function(add_folders parent)
   endforeach()
 endfunction()
 
+# Compiles the sources of each folder eight to a translation unit. Most of a file's time goes into templates that its
+# neighbours instantiate too, and eight are still quick to compile again after a change.
+function(compile_in_batches target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    list(LENGTH seen_in_${name} count)
+    list(APPEND seen_in_${name} ${source})
+    math(EXPR batch "${count} / 8")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}${batch})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Keeps sources out of the batches. The simulation has the linker replace some of their functions, which it can do
+# only for calls from another translation unit.
+function(replaced_in_simulation)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # The library interlock::NAME, from the sources under the current folder, linked to ARGN.
 # Its headers are reached through a link that only its dependents have on their include path, so a file that
 # includes from a folder that it does not depend on fails to compile.
@@ -21,6 +42,7 @@ function(interlock_library name)
   target_include_directories(interlock_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/headers>)
   target_link_libraries(interlock_${name} PUBLIC ${ARGN})
   target_precompile_headers(interlock_${name} REUSE_FROM common_headers)
+  compile_in_batches(interlock_${name})
 endfunction()
 
 # The GoogleTest program NAME_test, from the sources in the current folder, linked to ARGN.
@@ -31,6 +53,7 @@ function(interlock_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE ${ARGN} gmock gtest gtest_main)
   target_precompile_headers(${name}_test REUSE_FROM test_headers)
+  compile_in_batches(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 

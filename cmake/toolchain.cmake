@@ -4,9 +4,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-# GCC 12 reports -Wrestrict falsely inside std::string (GCC bug 105329).
+# GCC 12 reports -Wrestrict falsely inside std::string (GCC bug 105329). -Wsubobject-linkage takes a source that
+# is compiled in a batch for a header.
 if(PROJECT_IS_TOP_LEVEL)
-  add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-restrict)
+  add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -Wno-restrict -Wno-subobject-linkage)
   add_link_options(-fuse-ld=mold -Wl,--as-needed)
 endif()
 

@@ -8,7 +8,7 @@ CLANG := clang++-19 -std=c++20 -O1 -gline-tables-only -w -D_GLIBCXX_ASSERTIONS -
 export ASAN_OPTIONS := allow_addr2line=1:external_symbolizer_path=/usr/bin/addr2line
 
 # The parts that the programs share. Each is compiled as one file.
-base := $(addprefix src/base/,error.cpp files.cpp json.cpp plain_text.cpp process.cpp time.cpp)
+base := $(addprefix src/base/,error.cpp files.cpp json.cpp plain_text.cpp process.cpp spelling.cpp time.cpp)
 region := $(wildcard src/region/*.cpp)
 sfp := $(addprefix src/sfp/,check.cpp model.cpp parser.cpp program.cpp statement_parser.cpp tokens.cpp value.cpp) \
   src/network/attributes.cpp

@@ -1,1 +1,2 @@
 interlock_library(rollback interlock::base)
+replaced_in_simulation(plan.cpp)

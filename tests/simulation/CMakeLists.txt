@@ -4,6 +4,7 @@ add_executable(simulate ${sources})
 target_include_directories(simulate PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(simulate PRIVATE interlock::engine interlock::planner interlock::rules interlock::service)
 target_precompile_headers(simulate REUSE_FROM common_headers)
+compile_in_batches(simulate)
 add_dependencies(benchmarks simulate)
 
 # The linker sends calls of the functions that stand_ins.cpp names to its stand-ins, in this program alone.
